@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from channels.errors import Permanent, RetryAfter, Transient, Uncertain
-from channels.pushover.channel import Pushover
 from channels.pushover.parts import TEXT, split
 from channels.testing import MemoryHost, deliver, running
 from messages.address import Address
@@ -18,21 +17,8 @@ HELLO, OUTAGE = Outbound(PHONE, "hello"), Outbound(PHONE, "db1 is down", options
 
 
 @pytest.fixture
-async def make(pushover):
-    made = []
-
-    def channel(**settings):
-        made.append(Pushover(Pushover.Settings(**pushover.config() | settings)))
-        return made[-1]
-
-    yield channel
-    for one in made:
-        await one.close()
-
-
-@pytest.fixture
-async def channel(make):
-    return make()
+def platform(pushover):
+    return pushover
 
 
 async def test_it_is_connected_at_once(channel):

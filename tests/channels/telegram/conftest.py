@@ -2,7 +2,6 @@ import asyncio
 
 import pytest
 
-from channels.telegram.channel import Telegram
 from tests.fakes import until
 
 
@@ -42,21 +41,8 @@ def host():
 
 
 @pytest.fixture
-async def make(telegram):
-    made = []
-
-    def make(**settings):
-        made.append(Telegram(Telegram.Settings(**telegram.config() | settings)))
-        return made[-1]
-
-    yield make
-    for channel in made:
-        await channel.close()
-
-
-@pytest.fixture
-def channel(make):
-    return make()
+def platform(telegram):
+    return telegram
 
 
 @pytest.fixture
