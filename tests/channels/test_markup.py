@@ -14,7 +14,7 @@ from channels.telegram import markup as telegram
 from messages.address import Address
 from messages.markdown import parse
 from messages.outbound import Button, Media, Outbound
-from tests.fakes.telegram import utf16_len, visible
+from tests.fakes.telegram_text import utf16_len, visible
 
 TO = Address("any", "1")
 FILE, VOICE = Media("1", "a.png"), Media("2", "a.ogg", voice=True)
