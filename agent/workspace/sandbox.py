@@ -16,7 +16,6 @@ from agent.workspace.processes import Finished, Launch, launch
 from messages.problems import Problem
 from messages.text import shorten
 
-__all__ = ["Finished", "Jail", "Sandbox", "scratch_folder"]
 log = logging.getLogger(__name__)
 
 PASSED = ("PATH", "HOME", "TERM", "LANG", "LC_ALL", "LC_CTYPE", "USER", "SHELL", "TMPDIR")
@@ -42,10 +41,10 @@ class Jail:
         self._backend, self._refusals = "", ""
         self._choosing, self._places, self._present = asyncio.Lock(), asyncio.Semaphore(MOST_AT_ONCE), 0
 
-    async def shell(self, command: str) -> Finished:
+    async def shell(self, command: str, variables: Mapping[str, str] | None = None) -> Finished:
         if "\0" in command or len(command.encode(errors="replace")) > LONGEST_COMMAND:
             raise Problem(f"A command is text of {LONGEST_COMMAND:,} bytes at most. Put a longer one in a file.")
-        return await self.execute(["/bin/sh", "-c", command], network=self.sandbox.online)
+        return await self.execute(["/bin/sh", "-c", command], network=self.sandbox.online, variables=variables)
 
     async def execute(
         self,
@@ -158,8 +157,5 @@ class Sandbox(Service):
         self.jail = Jail(self.settings)
 
     async def run(self) -> None:
-        confined, description = await self.describe()
+        confined, description = await self.jail.describe()
         log.log(logging.DEBUG if confined else logging.WARNING, description)
-
-    async def describe(self) -> tuple[bool, str]:
-        return await self.jail.describe()

@@ -105,8 +105,7 @@ async def _command(work: Work) -> Step:
     await dialogue.save(call.audit("started"))
     try:
         variables = {variable_of(name): step.output for name, step in _before(work).items()}
-        online, jail = turn.settings.security.sandbox.online, turn.services.get(Sandbox).jail
-        code, output = await jail.execute(["/bin/sh", "-c", command], network=online, variables=variables)
+        code, output = await turn.services.get(Sandbox).jail.shell(command, variables)
         outcome = f"error: exit code {code}" if code else "ok"
     except Problem as problem:
         outcome = f"error: {problem}"

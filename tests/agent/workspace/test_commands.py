@@ -134,7 +134,7 @@ async def test_with_no_backend_there_is_a_warning_at_start(make_turn, without, c
     without("landlock", "firejail", "bubblewrap", "docker")
     sandbox = make_turn().services.get(shell.starts)
     await until(lambda: any(one.levelno == logging.WARNING and "no sandbox" in one.message for one in caplog.records))
-    confined, description = await sandbox.describe()
+    confined, description = await sandbox.jail.describe()
     assert not confined and "Install bubblewrap" in description
     assert await sandbox.jail.shell("echo hi") == (0, "hi\n")
 
@@ -151,7 +151,7 @@ async def test_a_backend_that_confines_nothing_is_not_trusted(make_turn, docker_
     docker_calls.with_name("firejail").write_text('#!/bin/sh\nwhile [ "$1" != -- ]; do shift; done; shift; exec "$@"')
     docker_calls.with_name("firejail").chmod(0o755)
     turn = make_turn(security={"sandbox": {"backend": "firejail"}})
-    confined, description = await turn.services.get(Sandbox).describe()
+    confined, description = await turn.services.get(Sandbox).jail.describe()
     assert not confined and "readable" in description
 
 

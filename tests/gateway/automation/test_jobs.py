@@ -231,7 +231,7 @@ async def test_a_command_is_approved_once_and_needs_shell_at_every_run(start, us
 
 async def test_a_command_is_confined_and_its_failure_is_shown(start, use, telegram, clock):
     bot = await start(telegram, security=SHELL)
-    if not (await bot.app.services.get(Sandbox).describe())[0]:
+    if not (await bot.app.services.get(Sandbox).jail.describe())[0]:
         pytest.skip("no sandbox works here")
     await use(telegram, ("cron_add", {"expression": "0 * * * *", "command": f"cat {bot.file}"}))
     await clock.go(bot, 3600)
