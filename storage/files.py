@@ -16,6 +16,7 @@ from sqlalchemy import BigInteger, Boolean, Column, Connection, Double, Index, T
 from messages.outbound import Media
 from messages.problems import Problem
 from messages.text import storable
+from storage import notes
 from storage.database import Database, Unavailable
 from storage.schema import metadata
 
@@ -122,6 +123,11 @@ def find(connection: Connection, file_id: str) -> StoredFile | None:
     return StoredFile(*row) if row else None
 
 
+def retold_note(file_id: str) -> str:
+    """The key of the note that a model made this document after it had read outside content."""
+    return f"retold {file_id}"
+
+
 def expired(connection: Connection, before: float) -> Sequence[str]:
     return connection.scalars(select(files.c.id).where(~files.c.document, files.c.created_at < before)).all()
 
@@ -137,3 +143,4 @@ def _add(connection: Connection, file: StoredFile, quota_mb: float) -> None:
 
 def _remove(connection: Connection, file_id: str) -> None:
     connection.execute(files.delete().where(files.c.id == file_id))
+    notes.remove(connection, retold_note(file_id))

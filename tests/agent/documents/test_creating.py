@@ -1,3 +1,4 @@
+import asyncio
 import csv
 import io
 import json
@@ -15,6 +16,7 @@ from agent.documents.extract import text_of
 from agent.tools.documents import file_create
 from agent.tools.memory import memory_search
 from messages.problems import Problem
+from storage.forgetting import forget
 
 WORDS = ("İstanbul", "გამარჯობა", "东京", "nested", "second", "code()", "Muğla", "北京", "4127")
 REPORT = """# İstanbul
@@ -85,6 +87,16 @@ async def test_a_made_file_is_sent_kept_and_found(make_turn, call):
     assert "Plan.MD" in (await call(memory_search, turn, query="quince")).text
     with pytest.raises(Problem, match="must end in"):
         await call(file_create, turn, filename="a.exe", content="x")
+
+
+async def test_the_note_that_a_document_is_retold_goes_with_it(make_turn, db):
+    turn = make_turn()
+    turn.tainted, files = True, turn.services.files
+    deleted, kept = [await turn.store(b"x", name) for name in ("a.txt", "b.txt")]
+    await files.delete([deleted.id])
+    assert (await turn.retold(deleted.id), await turn.retold(kept.id)) == (False, True)
+    await asyncio.to_thread(forget, db.engine, files.contents, turn.caller.person)
+    assert not await turn.retold(kept.id)
 
 
 @pytest.mark.server
