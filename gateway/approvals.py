@@ -3,11 +3,12 @@
 import logging
 import secrets
 import time
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from agent.turn import Turn
-from channels.contract import OpensDirect
+from channels.contract import HEADROOM, OpensDirect
 from channels.errors import ChannelError
 from gateway import pairing
 from gateway.automation.configured import HOME
@@ -15,6 +16,8 @@ from gateway.roles import standing
 from messages.address import Address
 from messages.inbound import Press
 from messages.outbound import Button, Outbound
+from messages.problems import Problem
+from messages.text import escape_markdown, shorten, storable
 from storage import approvals, history, outbox
 from storage.approvals import Approval
 from storage.queues import Queues
@@ -97,7 +100,8 @@ async def owners_chats(app: "App", near: str = "", *, buttons: bool = False) -> 
 def frame(approval: Approval) -> dict[str, object]:
     """How `/ws` clients hear of it."""
     about = {"id": approval.id, "kind": approval.kind, "text": approval.question, "person": approval.person}
-    return {"type": "approval", "decision": approval.decision, "expires_at": approval.expires_at} | about
+    state = {"decision": approval.decision, "decided_by": approval.decided_by, "expires_at": approval.expires_at}
+    return {"type": "approval"} | about | state
 
 
 def _post(approval: Approval, place: Address | None, queues: Queues) -> None:
@@ -114,34 +118,46 @@ async def pressed(app: "App", press: Press) -> str:
     account, role = await app.db.read(standing, app.config, press)
     if not role or press.sender.bot:
         return "This bot is private."
-    return await answer(app, approval_id, decision, account.person, owner=role == "owner")
-
-
-async def answer(app: "App", approval_id: str, decision: str, person: str, *, owner: bool) -> str:
-    """Returns a few words for whoever answered."""
-    approval = await app.db.read(approvals.get, approval_id)
-    if not approval or decision not in ("approve", "approve_turn", "deny"):
-        return "There is no such question."
-    if not owner and (approval.for_owner or approval.person != person or decision == "approve_turn"):
-        return "Only an owner can do that."
-    if approval.expires_at <= time.time():
-        return "That question has expired."
-    if not await app.transact(partial(decide, approval, decision, person)):
-        return "That was already decided."
-    app.bus.publish("web", frame(approval) | {"decision": decision})
+    try:
+        await answer(app, approval_id, decision, account.person, press.sender.name, owner=role == "owner")
+    except Problem as problem:
+        return str(problem)
     return f"{VERDICTS[decision]}."
 
 
-def decide(approval: Approval, decision: str, by: str, queues: Queues) -> bool:
+async def answer(app: "App", approval_id: str, decision: str, person: str, name: str = "", *, owner: bool) -> None:
+    """Raises `Problem` if the answer does not count."""
+    approval = await app.db.read(approvals.get, approval_id)
+    if not approval or decision not in ("approve", "approve_turn", "deny"):
+        raise Problem("There is no such question.")
+    if not owner and (approval.for_owner or approval.person != person or decision == "approve_turn"):
+        raise Problem("Only an owner can do that.")
+    if approval.expires_at <= time.time():
+        raise Problem("That question has expired.")
+    if not await app.transact(partial(decide, approval, decision, person, name=name)):
+        raise Problem("That was already decided.")
+    app.bus.publish("web", frame(replace(approval, decision=decision, decided_by=person)))
+
+
+def decide(approval: Approval, decision: str, by: str, queues: Queues, name: str = "") -> bool:
     if not approvals.decide(queues.connection, approval.id, decision, by):
         return False
-    if address := outbox.close_question(queues.connection, f"question {approval.id}", VERDICTS[decision]):
-        queues.addresses.append(address)
+    _close(f"question {approval.id}", VERDICTS[decision], by, name, queues)
     if approval.turn:
         queues.resume(approval.conversation, approval.turn)
     if approval.kind == "pairing" and decision.startswith("approve"):
         pairing.welcome(queues, approval)
     return True
+
+
+def _close(key: str, verdict: str, by: str, name: str, queues: Queues) -> None:
+    posted = outbox.find(queues.connection, key)
+    if by and posted and posted.is_part:  # it is in its platform's markup by now, and may be all but full
+        verdict = shorten(f"{verdict} by {by}", HEADROOM - len("\n\n"))
+    elif by:
+        verdict = " ".join([verdict, "by", *escape_markdown(storable(shorten(name, 60))).split(), f"`{by}`"])
+    if address := outbox.close_question(queues.connection, key, verdict):
+        queues.addresses.append(address)
 
 
 def expire(queues: Queues, *, turn: int | None = None) -> None:

@@ -9,6 +9,7 @@ from gateway.console.paging import BY_ID, BY_TIME, place, timed_listing
 from gateway.http.describe import OK, Number, describe, page
 from gateway.http.requests import APP, PAGE, Body, Refusal, cursor, listing, number, read_json
 from messages.address import OPERATOR
+from messages.problems import Problem
 from messages.secrets import redact
 from messages.text import shorten, storable
 from storage import accounts, listings, outbox
@@ -59,9 +60,10 @@ class Decision(Body):
 async def decide(request: web.Request) -> web.Response:
     """Answer a question."""
     decision, question = (await read_json(request, Decision)).decision, storable(request.match_info["id"])
-    said = await approvals.answer(request.app[APP], question, decision, OPERATOR, owner=True)
-    if said != f"{approvals.VERDICTS[decision]}.":
-        raise Refusal(409, said)
+    try:
+        await approvals.answer(request.app[APP], question, decision, OPERATOR, owner=True)
+    except Problem as problem:
+        raise Refusal(409, str(problem)) from None
     return web.json_response({"ok": True})
 
 

@@ -17,6 +17,7 @@ from gateway.pacing import Windows
 from gateway.web_channel import reply_frame
 from messages.address import OPERATOR
 from messages.capabilities import Rate
+from messages.problems import Problem
 from storage import approvals as questions
 from storage import outbox, sign_ins
 from storage.database import Unavailable
@@ -73,7 +74,7 @@ class Client:
                 frames.use()
                 if raw.type in (WSMsgType.TEXT, WSMsgType.BINARY):
                     await self._act(frame := parsed(Frame, raw.data))
-            except (Refusal, Unavailable) as error:
+            except (Refusal, Problem, Unavailable) as error:
                 self.hear({"type": "error", "error": str(error), "text": str(error), "key": frame and frame.id})
 
     async def end_with(self, session: str) -> None:
@@ -113,9 +114,7 @@ class Client:
             await self.app.stop(f"web:{conversation}", before=2**62)
         else:
             decision = frame.decision if frame.approved else "deny"
-            said = await approvals.answer(self.app, str(frame.id), decision, OPERATOR, owner=True)
-            if said != f"{approvals.VERDICTS[decision]}.":
-                raise Refusal(400, said)
+            await approvals.answer(self.app, str(frame.id), decision, OPERATOR, owner=True)
 
 
 @routes.get("/ws")

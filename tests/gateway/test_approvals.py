@@ -131,3 +131,14 @@ async def test_the_question_names_its_person_by_id_and_hides_no_character(start,
     telegram.say("deploy", user=2)
     text = (await question(telegram)).text
     assert f"telegram:{telegram.user_id(2)}" in text and "hi\\udb40\\udd01\\u3164" in text
+
+
+@pytest.mark.parametrize("length", [10, 3000])
+async def test_a_settled_question_says_who_decided(start, discord, model, length):
+    model.uses(("file_write", {"path": "a.txt", "content": "x" * length + "y" * 900}), then="done")
+    await start(discord, security={"tool_policy": {"default": "supervised"}})
+    discord.say("write")
+    post = await question(discord)
+    discord.press(post, "Approve")
+    settled = await discord.reply("Approved by")
+    assert settled.id == post.id and f"discord:{discord.user_id(1)}" in settled.text and not settled.buttons
