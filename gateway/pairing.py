@@ -1,5 +1,6 @@
 """A stranger's direct message gets a code, which an owner can approve."""
 
+import re
 import secrets
 import time
 
@@ -12,6 +13,7 @@ from storage.approvals import Approval
 from storage.queues import Queues
 
 ALPHABET = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"  # none that look alike
+NAMELESS = "Somebody"
 MOST_WAITING = 200
 VALID_SECONDS = 24 * 3600
 
@@ -27,7 +29,7 @@ def greet(queues: Queues, message: Inbound) -> Approval | None:
         return None
     if len(approvals.pending(connection, kind="pairing")) >= MOST_WAITING:
         return None
-    name = escape_markdown(" ".join(storable(shorten(message.sender.name, 60)).split())) or "Somebody"
+    name = escape_markdown(" ".join(storable(shorten(message.sender.name, 60)).split())) or NAMELESS
     question = f"{name} (`{message.person}`) asks to use this bot. Their code is `{code}`."
     request = Approval(
         code,
@@ -51,7 +53,13 @@ def greet(queues: Queues, message: Inbound) -> Approval | None:
     return request
 
 
+def name_in(request: Approval) -> str:
+    """The stranger's name, which until they are admitted is stored only in the question."""
+    name = re.sub(r"\\(.)", r"\1", request.question.partition(" (`")[0])
+    return "" if name == NAMELESS else name
+
+
 def welcome(queues: Queues, request: Approval) -> None:
-    accounts.change(queues.connection, request.person, paired=True)
+    accounts.change(queues.connection, request.person, paired=True, name=name_in(request))
     greeting = Outbound(Address.parse(request.conversation), "You are in. Send your message again, and I will answer.")
     queues.send(greeting, f"{request.key} welcome", request.person)

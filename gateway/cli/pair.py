@@ -7,6 +7,7 @@ from channels.settings import ChatSettings
 from gateway.approvals import decide
 from gateway.cli.command import Commands, command, family, local_time, nudge, show
 from gateway.config_file import load_config
+from gateway.pairing import name_in
 from gateway.roles import is_owner
 from gateway.stores import open_stores
 from messages.address import OPERATOR
@@ -26,11 +27,11 @@ async def listing(arguments: argparse.Namespace) -> None:
     """List the requests that wait, and the people who are paired."""
     async with open_stores(load_config(arguments.config)) as (db, _):
         waiting, paired = await db.read(approvals.pending, kind="pairing"), await db.read(accounts.paired)
-    rows: list[dict[str, str | None]] = [
-        {"person": one.person, "state": "waiting", "code": one.id, "asked_at": local_time(one.created_at)}
-        for one in waiting
+    people = [
+        *((one.person, name_in(one), "waiting", one.id, local_time(one.created_at)) for one in waiting),
+        *((one.account, one.name, "paired", None, None) for one in paired),
     ]
-    rows += [{"person": one.account, "state": "paired", "code": None, "asked_at": None} for one in paired]
+    rows = [dict(zip(("person", "name", "state", "code", "asked_at"), one, strict=True)) for one in people]
     show(rows, arguments.json, "Nobody is paired or waiting. A stranger gets a code by writing to the bot.")
 
 

@@ -122,3 +122,14 @@ async def test_another_bots_commands_in_a_group_get_silence(start, chat):
     chat.say("!help", group=True)
     await after_everything(chat, bot)
     assert bool(chat.saying("commands")) == (chat.name == "slack")
+
+
+async def test_a_paired_person_is_listed_by_name(start, telegram):
+    bot, name = await start(telegram), "Ada_ (`the` \\first*)"
+    telegram.say("hello?", user=77, **{"from": {"id": int(telegram.user_id(77)), "is_bot": False, "first_name": name}})
+    code = await until(lambda: code_for(telegram, 77), "a code")
+    [waiting] = json.loads((await bot.cli("pair", "list", "--json"))[1])
+    await bot.http("POST", f"/api/approvals/{code}", json={"decision": "approve"})
+    [paired] = json.loads((await bot.cli("pair", "list", "--json"))[1])
+    [in_the_console] = (await bot.http("GET", "/api/paired"))[1]["items"]
+    assert waiting["name"] == paired["name"] == in_the_console["name"] == name
