@@ -7,12 +7,12 @@ from urllib.parse import unquote
 
 from pydantic import Field
 
-from agent.browser.steps import Seen, Step
+from agent.browser.steps import Step
 from agent.settings import Settings
 from agent.tool import Arguments, Effect, Result, tool
+from agent.tools.hardware import show_screenshot
 from agent.turn import Turn
 from agent.web.guard import web_address
-from messages.outbound import Outbound
 from messages.problems import Problem
 
 PAUSE_SECONDS = 2
@@ -101,7 +101,10 @@ async def _take(act: Act, turn: Turn) -> Result:
         seen = await turn.services.get(Browsers).perform(turn.conversation, step)
     if step.action == "close":
         return Result(seen.outline)
-    return await _shown(seen, turn, send=act.action == "screenshot" and act.send)
+    page = "\n".join(filter(None, [seen.url and f"URL: {seen.url[:2000]}", seen.outline]))
+    if seen.png:
+        return await show_screenshot(seen.png, turn, act.action == "screenshot" and act.send, page)
+    return Result(page, untrusted=True)
 
 
 def _step(act: Act, desktop: bool) -> Step:
@@ -122,14 +125,3 @@ def _step(act: Act, desktop: bool) -> Step:
     if act.action == "scroll" and text not in ("", "up", "down"):
         raise Problem("To scroll, text is up or down.")
     return Step(act.action, ref=ref, text=text)
-
-
-async def _shown(seen: Seen, turn: Turn, *, send: bool) -> Result:
-    lines, pictures = [seen.url and f"URL: {seen.url[:2000]}", seen.outline], []
-    if seen.png:
-        file = await turn.store(seen.png, "screenshot.png", mime="image/png", document=False)
-        if send:
-            await turn.send(Outbound(turn.address, media=(file.media,)))
-        lines.append(f"The screenshot is the file {file.id}{', and was sent to the chat' * send}.")
-        pictures.append(file.id)
-    return Result("\n".join(filter(None, lines)), untrusted=True, pictures=tuple(pictures))

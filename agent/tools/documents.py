@@ -11,9 +11,9 @@ from agent.documents.library import Library
 from agent.memory.indexer import Indexer
 from agent.memory.skills import is_skill
 from agent.tool import RESULT_LIMIT, Arguments, Effect, Result, tool
+from agent.tools.messaging import hand_over
 from agent.turn import SHARED, Turn
 from agent.workers import run_once
-from messages.outbound import Outbound
 from messages.problems import Problem
 from messages.text import storable
 from storage import documents
@@ -103,7 +103,6 @@ async def file_create(new: NewFile, turn: Turn) -> str:
         feature=f"Making {name}",
         extra="documents",
     )
-    file = await turn.store(data, name, mime=FORMATS[form])
-    await turn.send(Outbound(turn.address, media=(file.media,)))
+    sent = await hand_over(turn, [data], name, FORMATS[form])
     turn.services.get(Indexer).later(turn.scope)
-    return f"Sent {file.name} ({size_of(file)}) to this chat, and kept it with the id {file.id}. {remark}".strip()
+    return f"{sent} {remark}".strip()

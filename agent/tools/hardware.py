@@ -20,11 +20,12 @@ class Shot(View):
     send: bool = Field(True, description="Whether a screenshot also goes to the chat")
 
 
-async def _shown(png: bytes, shot: Shot, turn: Turn) -> Result:
+async def show_screenshot(png: bytes, turn: Turn, send: bool, about: str = "") -> Result:
+    """To the model, and to the chat if that is wanted and it takes files."""
     file = await turn.store(png, "screenshot.png", mime="image/png", document=False)
-    if shot.send:
+    if send := send and bool(turn.capabilities.upload_bytes):
         await turn.send(Outbound(turn.address, media=(file.media,)))
-    text = f"The screenshot is the file {file.id}{', and was sent to the chat' * shot.send}."
+    text = f"{about}\nThe screenshot is the file {file.id}{', and was sent to the chat' * send}.".strip()
     # A screen shows whatever page or mail is open on it.
     return Result(text, untrusted=True, pictures=(file.id,))
 
@@ -32,7 +33,7 @@ async def _shown(png: bytes, shot: Shot, turn: Turn) -> Result:
 @tool(group="hardware", status="Taking a screenshot…", effect=Effect.REPLIES, supervised=True)
 async def screenshot(shot: Shot, turn: Turn) -> Result:
     """Take a picture of the screen of the gateway's machine, of one window or of a region."""
-    return await _shown(await capture(shot), shot, turn)
+    return await show_screenshot(await capture(shot), turn, shot.send)
 
 
 class Call(Shot):
@@ -68,7 +69,7 @@ async def nodes(call: Call, turn: Turn) -> str | Result:
         return command_report(Finished(answer.code, answer.text))
     if call.action == "read":
         return await asyncio.to_thread(file_page, call.path, answer.data, call.start)
-    return await _shown(answer.data, call, turn) if call.action == "screenshot" else answer.text
+    return await show_screenshot(answer.data, turn, call.send) if call.action == "screenshot" else answer.text
 
 
 def _line(name: str, service: Nodes) -> str:

@@ -4,7 +4,6 @@ import asyncio
 import base64
 import json
 import re
-from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
 from pathlib import PurePath
@@ -18,9 +17,9 @@ from agent.media.edit import Edit, Source
 from agent.settings import Settings
 from agent.sources import read_source
 from agent.tool import Arguments, Effect, tool
+from agent.tools.messaging import hand_over
 from agent.turn import Turn
 from agent.workers import run_once
-from messages.outbound import Outbound
 from messages.problems import Problem, missing_extra
 
 GEOMETRY = """JavaScript that calls add(...shapes). Metres, Y up, degrees. Shapes are centred on the origin:
@@ -57,19 +56,6 @@ def _stem(name: str, default: str) -> str:
     return re.sub(r"[\s/\\:*?\"<>|.]+", "-", name).strip("-")[:60] or default
 
 
-async def _deliver(turn: Turn, contents: Sequence[bytes], name: str, mime: str) -> str:
-    """Keep the files and send them to the chat. Returns what the model should know of that."""
-    limit = turn.capabilities.upload_bytes
-    if limit and (largest := max(map(len, contents))) > limit:
-        raise Problem(f"{name} is {largest / 2**20:.1f} MB, and this chat takes {limit / 2**20:.3g}. Make it smaller.")
-    media = tuple([(await turn.store(data, name, mime=mime)).media for data in contents])
-    ids = ", ".join(one.id for one in media)
-    if not limit:
-        return f"Stored {name} (id {ids}). It was not sent, since this chat takes no files."
-    await turn.send(Outbound(turn.address, media=media))
-    return f"Sent {name} to this chat (id {ids})."
-
-
 @tool(group="media", status="Looking at the picture…", effect=Effect.READS, members=True, timeout=120)
 async def image_info(picture: Source, turn: Turn) -> str:
     """A picture's format, size in pixels, frames, camera and date."""
@@ -85,7 +71,7 @@ async def image(edit: Edit, turn: Turn) -> str:
     work = run_once("agent.media.pictures:edit", data, edit, feature="Editing the picture", memory_mb=1536)
     edited, form, (width, height) = await work
     name = f"{PurePath(name).stem}-edited.{form.replace('jpeg', 'jpg')}"
-    return f"{await _deliver(turn, [edited], name, f'image/{form}')} It is {width}×{height}, {len(edited):,} bytes."
+    return f"{await hand_over(turn, [edited], name, f'image/{form}')} It is {width}×{height}, {len(edited):,} bytes."
 
 
 @tool(
@@ -100,7 +86,7 @@ async def canvas(drawing: Drawing, turn: Turn) -> str:
     """Draw a picture for this chat: a table (columns, rows), a bar, line, pie or scatter chart or plot (chart, labels,
     series), or a diagram such as a flowchart or graph (nodes, edges). Text is plain, in any script, no emoji."""
     pictures, missing = await run_once("agent.media.canvas:draw", drawing, feature="Drawing", extra="media")
-    sent = await _deliver(turn, pictures, f"{_stem(drawing.title, drawing.kind)}.png", "image/png")
+    sent = await hand_over(turn, pictures, f"{_stem(drawing.title, drawing.kind)}.png", "image/png")
     gaps = f" No installed font has {missing[:40]}, so those show as boxes. The Noto fonts cover most scripts."
     return sent + gaps * bool(missing)
 
@@ -143,5 +129,5 @@ async def model_3d_create(model: Model3d, turn: Turn) -> str:
         raise failure
     painted = dict(zip(prompts, paintings, strict=True))
     glb, size = await run_once("agent.media.scene:export", scene, painted, feature="The 3D model", extra="media")
-    sent = await _deliver(turn, [glb], f"{_stem(model.name.removesuffix('.glb'), 'model')}.glb", "model/gltf-binary")
+    sent = await hand_over(turn, [glb], f"{_stem(model.name.removesuffix('.glb'), 'model')}.glb", "model/gltf-binary")
     return f"{sent} It is {size}." + " It has plain colours, since no image model is set." * bool(names and not prompts)

@@ -1,6 +1,7 @@
 """Sending to chats and phones, and a look at the gateway itself."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -26,6 +27,19 @@ def _address(text: str) -> Address:
 
 def _as_a_push(to: Address, turn: Turn) -> list[str]:
     return ["pushover"] if to.channel == "pushover" and to != turn.address else []
+
+
+async def hand_over(turn: Turn, contents: Sequence[bytes], name: str, mime: str) -> str:
+    """Keep the files that a tool has made, and send them to its chat. Returns what the model should know of that."""
+    limit = turn.capabilities.upload_bytes
+    if limit and (largest := max(map(len, contents))) > limit:
+        raise Problem(f"{name} is {largest / 2**20:.1f} MB, and this chat takes {limit / 2**20:.3g}. Make it smaller.")
+    media = tuple([(await turn.store(data, name, mime=mime)).media for data in contents])
+    kept = f"{media[0].name} (id {', '.join(one.id for one in media)})"
+    if not limit:
+        return f"Stored {kept}. It was not sent, since this chat takes no files."
+    await turn.send(Outbound(turn.address, media=media))
+    return f"Sent {kept} to this chat."
 
 
 class Send(Arguments):

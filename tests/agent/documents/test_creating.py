@@ -15,6 +15,7 @@ from agent.documents.create import create
 from agent.documents.extract import text_of
 from agent.tools.documents import file_create
 from agent.tools.memory import memory_search
+from messages.address import Address
 from messages.problems import Problem
 from storage.forgetting import forget
 
@@ -87,6 +88,13 @@ async def test_a_made_file_is_sent_kept_and_found(make_turn, call):
     assert "Plan.MD" in (await call(memory_search, turn, query="quince")).text
     with pytest.raises(Problem, match="must end in"):
         await call(file_create, turn, filename="a.exe", content="x")
+
+
+async def test_where_no_file_can_be_sent_it_is_kept_and_the_model_is_told(make_turn, call):
+    turn = make_turn()
+    turn.address = Address("webhook", "alerts")
+    assert "not sent" in await call(file_create, turn, filename="a.txt", content="x")
+    assert not turn.services.gateway.sent
 
 
 async def test_the_note_that_a_document_is_retold_goes_with_it(make_turn, db):

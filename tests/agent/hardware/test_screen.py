@@ -7,7 +7,8 @@ from PIL import Image
 from pydantic import ValidationError
 
 from agent.hardware.desktop import perform
-from agent.tools.hardware import screenshot
+from agent.tools.hardware import screenshot, show_screenshot
+from messages.address import Address
 from messages.problems import Problem
 
 RED, BLACK = (255, 0, 0), (0, 0, 0)
@@ -24,6 +25,13 @@ async def test_a_display_that_is_not_there_says_so(make_turn, call, monkeypatch)
     monkeypatch.setenv("DISPLAY", "no-such-display")
     with pytest.raises(Problem, match="cannot be read"):
         await call(screenshot, make_turn())
+
+
+async def test_where_no_file_can_be_sent_only_the_model_sees_it(make_turn):
+    turn = make_turn()
+    turn.address = Address("webhook", "alerts")
+    result = await show_screenshot(b"png", turn, send=True)
+    assert result.pictures and "sent" not in result.text and not turn.services.gateway.sent
 
 
 @pytest.mark.browser
