@@ -44,7 +44,11 @@ async def talk(config: Config, conversation: str) -> None:
     try:
         async with connect(url, additional_headers=headers, proxy=None, max_size=None) as socket:
             await Terminal(socket).run()
-    except InvalidStatus:
+    except InvalidStatus as error:
+        if error.response.status_code == 400:
+            raise Problem(
+                "--conversation takes 1 to 100 characters, with no slash and no space at either end."
+            ) from None
         raise Problem(
             f"The gateway at {config.local_url} refused the token. Pass the --config that it runs with."
         ) from None

@@ -1,7 +1,7 @@
 """The probes, and the routes that scripts use."""
 
 import uuid
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from aiohttp import web
 from pydantic import Field
@@ -9,7 +9,7 @@ from pydantic import Field
 from gateway import upkeep
 from gateway.http.asking import ConversationName, reply_response, say
 from gateway.http.describe import OK, Number, describe, page
-from gateway.http.requests import APP, PAGE, Body, Refusal, cursor, listing, public, read_json
+from gateway.http.requests import APP, PAGE, Body, Refusal, cursor, listing, matching, public, read_json
 from messages.address import OPERATOR, Address
 from messages.outbound import Outbound
 from messages.settings import AddressText
@@ -62,7 +62,7 @@ async def messages(request: web.Request) -> web.Response:
 
 class Send(Body):
     to: AddressText = Field(examples=["web:default"])
-    text: str = Field(pattern=r"\S")
+    text: Annotated[str, matching(r"\S", "must be text, and not empty")]
     priority: int = Field(0, ge=-2, le=2)
 
 

@@ -8,11 +8,10 @@ from contextlib import suppress
 from typing import Annotated
 
 from aiohttp import web
-from pydantic import Field
 
 from gateway.admission import entry_for
 from gateway.app import App
-from gateway.http.requests import Refusal
+from gateway.http.requests import Refusal, matching
 from messages.address import OPERATOR, Address
 from messages.inbound import Attachment, Inbound, Sender
 from storage import inbox
@@ -21,7 +20,13 @@ from storage.inbox import Entry
 from storage.queues import Queues
 
 WAIT_SECONDS = 600
-ConversationName = Annotated[str, Field(pattern=r"^[^/\s\x00-\x1f]([^/\x00-\x1f]{0,98}[^/\s\x00-\x1f])?$")]
+ConversationName = Annotated[
+    str,
+    matching(
+        r"^[^/\s\x00-\x1f]([^/\x00-\x1f]{0,98}[^/\s\x00-\x1f])?$",
+        "must be text of 1 to 100 characters on one line, with no slash and no space at either end",
+    ),
+]
 
 
 async def enter(app: App, entry: Entry, most: int | None = None) -> int:

@@ -6,7 +6,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, TypeVar
 
 from aiohttp import web
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, GetPydanticSchema, ValidationError
+from pydantic_core import core_schema
 
 from gateway.app import App
 
@@ -33,6 +34,12 @@ class Refusal(Exception):
 
 class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, defer_build=True)
+
+
+def matching(pattern: str, otherwise: str) -> GetPydanticSchema:
+    """Annotates text that must fit a pattern, so that its refusal is in words."""
+    text = core_schema.str_schema(pattern=pattern)
+    return GetPydanticSchema(lambda *_: core_schema.custom_error_schema(text, "form", custom_error_message=otherwise))
 
 
 def public(handler: H) -> H:

@@ -1,6 +1,7 @@
 """`/ws`: a chat with the agent, as it streams."""
 
 import asyncio
+import json
 from contextlib import suppress
 from typing import Any, Literal
 
@@ -37,6 +38,10 @@ class Frame(Body):
     files: list[str] = Field(default_factory=list, max_length=20)
     decision: Literal["approve", "approve_turn", "deny"] = "approve"
     approved: bool = True
+
+
+class Following(Body):
+    conversation: list[ConversationName]
 
 
 class Client:
@@ -123,7 +128,8 @@ async def chat_socket(request: web.Request) -> web.WebSocketResponse:
     """A client hears the conversations that it names or writes in. One that only gives `after` hears them all."""
     app, after = request.app[APP], number(request.query.get("after"), "after")
     socket = web.WebSocketResponse(max_msg_size=BODY_BYTES, heartbeat=30)
-    client = Client(app, socket, request.query.getall("conversation", ["default" if after is None else EVERY]))
+    names = request.query.getall("conversation", ["default" if after is None else EVERY])
+    client = Client(app, socket, parsed(Following, json.dumps({"conversation": names})).conversation)
     with app.bus.subscribed("web", client.hear):
         await socket.prepare(request)
         tasks = [asyncio.create_task(client.write(after))]

@@ -50,6 +50,8 @@ async def test_bad_requests_get_a_reason(start, telegram):
         ("/api/messages", b'{"text": " "}', 400, "empty"),
         ("/api/messages", b"[" * 30_000, 400, "recursion"),
         ("/api/messages", b" " * (2**20 + 1), 413, "larger"),
+        ("/api/messages", b'{"text": "x", "conversation": "a/b"}', 400, "no slash"),
+        ("/api/send", b'{"to": "web:a", "text": " "}', 400, "empty"),
         ("/api/send", b'{"to": "12", "text": "x"}', 400, "address"),
         ("/api/send", b'{"to": "slack:C1", "text": "x"}', 400, "not an active channel"),
         ("/api/nothing", b"", 404, "not found"),
@@ -110,9 +112,10 @@ async def test_an_approval_is_answered_over_the_socket(start, model, pushover, d
         await socket.send_json({"type": "message", "text": "deploy"})
         asked = (await frames_until(socket, "approval"))[-1]
         await socket.send_json({"type": "approve", "id": asked["id"], "decision": decision})
-        await frames_until(socket, "reply")
+        [settled] = [frame for frame in await frames_until(socket, "reply") if frame["type"] == "approval"]
     await bot.settled()
     assert "deploy now" in asked["text"] and len(pushover.messages) == pushes
+    assert (settled["decision"], settled["decided_by"]) == (decision, "web:operator")
 
 
 async def test_the_gateway_tool_reports_sends_and_broadcasts(start, use, telegram):
