@@ -1,6 +1,7 @@
 """`dovecote login`. It needs only the database, so it works whether or not a gateway is running."""
 
 import argparse
+import sys
 
 from gateway.cli.command import Commands, command
 from gateway.config_file import load_config
@@ -20,4 +21,7 @@ async def login(arguments: argparse.Namespace) -> None:
     async with open_stores(config) as (db, _):
         if arguments.sign_out_all:
             await db.write(sign_ins.clear)
-        print(await sign_in_link(config, db))
+        link = await sign_in_link(config, db)
+    print(link, flush=True)
+    if public := config.gateway.public_url:  # apart from the link, which a script may be reading
+        print(f"Or, without the proxy: {config.local_url}{link.removeprefix(public)}", file=sys.stderr)

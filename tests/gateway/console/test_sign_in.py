@@ -1,11 +1,13 @@
 """The one-time link, the cookie, and requests from other sites."""
 
 import asyncio
+from argparse import Namespace
 
 import aiohttp
 import pytest
 from sqlalchemy import select
 
+from gateway.cli.login import login
 from gateway.console import sign_in
 from gateway.console.routes import routes
 from gateway.http.requests import public_handlers
@@ -48,6 +50,15 @@ async def test_login_prints_a_link_and_can_sign_everybody_out(start, signed_in):
     _, printed = await bot.cli("login", "--sign-out-all")
     assert (await bot.http("GET", "/api/status", headers))[0] == 401
     assert (await spend(bot, printed))[0] == 200
+
+
+async def test_login_also_gives_a_link_that_needs_no_proxy(start, capsys):
+    bot = await start(gateway={"public_url": "https://example.org/bot"})
+    await login(Namespace(config=bot.file, sign_out_all=False))
+    printed = capsys.readouterr()
+    [public], local = printed.out.split(), printed.err.split()[-1]
+    assert public.startswith("https://example.org/bot/#") and local.startswith(f"{bot.url}/#")
+    assert (await spend(bot, local, Origin=bot.url))[0] == 200
 
 
 async def test_the_cookie_is_confined_to_the_public_address(start, link):
