@@ -1,6 +1,7 @@
 """What one Telegram message holds: its words, its files, or something that only a description can stand for."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from channels.telegram.api import Json
@@ -10,6 +11,7 @@ from messages.text import code_block
 # An animation also comes as a document, so the first match wins.
 _FILES = {
     "voice": ("voice.ogg", "audio/ogg"),
+    "voice_note": ("voice.ogg", "audio/ogg"),  # in a rich message
     "audio": ("audio.mp3", "audio/mpeg"),
     "photo": ("photo.jpg", "image/jpeg"),
     "video": ("video.mp4", "video/mp4"),
@@ -17,6 +19,7 @@ _FILES = {
     "animation": ("animation.mp4", "video/mp4"),
     "document": ("file", "application/octet-stream"),
 }
+_CLOSED = ("story", "paid_media", "game", "invoice", "giveaway")
 
 
 class Me(NamedTuple):
@@ -35,6 +38,8 @@ class Words:
 def written(message: Json, me: Me | None) -> Words:
     """The text without mentions of `me`, and with hidden links and code written out as Markdown."""
     words = Words(message.get("text") or message.get("caption") or "")
+    if rich := message.get("rich_message"):
+        words.text = _rich(rich, me, words).strip()
     if not (entities := message.get("entities") or message.get("caption_entities")):
         return words
     units = words.text.encode("utf-16-le", "surrogatepass")  # entities count in UTF-16
@@ -51,10 +56,33 @@ def written(message: Json, me: Me | None) -> Words:
     return words
 
 
+def _rich(node: str | list[Json] | Json, me: Me | None, words: Words) -> str:
+    """A rich message is a tree, whose nodes have the types and fields of entities. Each block gets a line."""
+    read = partial(_rich, me=me, words=words)
+    if isinstance(node, str):
+        return node
+    if isinstance(node, list):
+        return "".join(map(read, node))
+    lines = [
+        *(read(node.get(key, "")) for key in ("summary", "text", "expression", "alternative_text")),
+        *map(read, _inner_blocks(node)),
+        *(" | ".join(map(read, row)) for row in node.get("cells", ())),
+        description(node),
+        *(read(node.get(key, "")) for key in ("caption", "credit")),
+    ]
+    box = node.get("has_checkbox") and ("[x]" if node.get("is_checked") else "[ ]")
+    text = " ".join(filter(None, [node.get("label"), box, "\n".join(filter(None, lines))]))
+    return _rewritten(node, text, me, words)
+
+
+def _inner_blocks(node: Json) -> list[Json]:
+    return node.get("rich_message", node).get("blocks") or node.get("items") or []
+
+
 def _rewritten(entity: Json, covered: str, me: Me | None, words: Words) -> str:
     """What stands for an entity in the text. Whom it names is noted in `words`."""
-    match entity["type"]:
-        case "text_link":
+    match entity.get("type"):
+        case "text_link" | "url" if entity.get("url", covered) != covered:
             return f"[{covered}]({entity['url']})"
         case "code":
             return f"`{covered}`"
@@ -70,7 +98,7 @@ def _rewritten(entity: Json, covered: str, me: Me | None, words: Words) -> str:
             if bot.lower() == me.username.lower():
                 words.names_me = True
                 return command
-            words.for_another_bot |= entity["offset"] == 0
+            words.for_another_bot |= entity.get("offset") == 0
     return covered
 
 
@@ -80,8 +108,8 @@ def attachments(message: Json) -> tuple[Attachment, ...]:
             if kind == "photo":
                 file = max(file, key=lambda size: size["width"] * size["height"])
             about = file.get("file_name") or name, file.get("mime_type") or mime, file.get("file_size", 0)
-            return (Attachment(file["file_id"], *about, voice=kind == "voice"),)
-    return ()
+            return (Attachment(file["file_id"], *about, voice=kind.startswith("voice")),)
+    return tuple(file for block in _inner_blocks(message) for file in attachments(block))
 
 
 def description(message: Json) -> str:
@@ -100,8 +128,8 @@ def description(message: Json) -> str:
             about = ["checklist", checklist["title"], *(task["text"] for task in checklist["tasks"])]
         case {"dice": dice}:
             about = ["dice", f"{dice['emoji']} {dice['value']}"]
-        case {"story": _}:
-            about = ["story", "bots cannot open it"]
+        case _ if kind := next(filter(message.get, _CLOSED), None):
+            about = [kind.replace("_", " "), "it cannot be opened"]
         case _:
             return ""
     details = "; ".join(filter(None, about[1:]))

@@ -38,8 +38,10 @@ def inbound(message: Json, me: Me) -> Inbound | None:
         if said := chosen or written(answered, None).text or description(answered):
             quotes.append(Quote("reply", author.name, said, own))
         files += () if own else _not_theirs(attachments(answered))
-    elif "external_reply" in message and "quote" in message:
-        quotes.append(Quote("reply", _origin(message["external_reply"]["origin"]), message["quote"]["text"]))
+    elif elsewhere := message.get("external_reply"):  # in another chat or topic; its text comes only as a quote
+        if said := message.get("quote", {}).get("text") or description(elsewhere):
+            quotes.append(Quote("reply", _origin(elsewhere["origin"]), said))
+        files += _not_theirs(attachments(elsewhere))
     where = address(message)
     return Inbound(
         id=str(message["message_id"]),

@@ -77,6 +77,36 @@ async def test_a_reply_brings_what_it_answers(hear):
     assert [(file.ref, file.forwarded) for file in other.attachments] == [("l", True)]
 
 
+async def test_a_reply_to_another_topic_or_chat_brings_its_file(hear):
+    origin = {"type": "user", "sender_user": ADA, "date": 1}
+    elsewhere = {"origin": origin, "document": {"file_id": "d", "file_name": "plan.pdf"}}
+    got = await hear("read this", external_reply=elsewhere, quote={"text": "The plan"})
+    assert got.quotes == (Quote("reply", "Ada L", "The plan"),)
+    assert [(file.name, file.forwarded) for file in got.attachments] == [("plan.pdf", True)]
+
+
+async def test_a_rich_message_is_read_with_its_mentions_and_files(hear, telegram):
+    def paragraph(*text):
+        return {"type": "paragraph", "text": list(text)}
+
+    link = {"type": "url", "text": {"type": "bold", "text": "this"}, "url": "https://e.com/a"}
+    bare = {"type": "url", "text": "https://e.com", "url": "https://e.com"}
+    task = {"label": "1.", "blocks": [paragraph("pack")], "has_checkbox": True, "is_checked": True}
+    photo = {"type": "photo", "photo": [{"file_id": "p", "width": 9, "height": 9}], "caption": {"text": "Map"}}
+    blocks = [
+        paragraph({"type": "mention", "text": "@dove_bot", "username": "dove_bot"}, " read ", link, " at ", bare),
+        {"type": "list", "items": [task]},
+        {"type": "table", "cells": [[{"text": "a"}, {}, {"text": "c"}], [{"text": "1"}, {"text": "2"}, {"text": "3"}]]},
+        {"type": "details", "summary": "More", "blocks": [photo, {"type": "invented_tomorrow", "text": "new"}]},
+        {"type": "pre", "text": "ls", "language": "sh"},
+    ]
+    telegram.say("", group=True, rich_message={"blocks": blocks})
+    got = await hear("next")
+    assert got.mentioned and [file.ref for file in got.attachments] == ["p"]
+    lines = ["read [this](https://e.com/a) at https://e.com", "1. [x] pack", "a |  | c", "1 | 2 | 3", "More", "Map"]
+    assert got.text.splitlines() == [*lines, "new", "", "```sh", "ls", "```"]
+
+
 async def test_a_forward_is_never_the_senders_own_words(hear):
     origin = {"type": "hidden_user", "sender_user_name": "Eve", "date": 1}
     got = await hear("/new@dove_bot", forward_origin=origin, file=Upload("a.txt", b"x"))
@@ -103,10 +133,12 @@ async def test_bots_and_channels_are_flagged(hear):
         ({"location": {"latitude": 41.0, "longitude": 29.5}}, "[location: 41.0, 29.5]"),
         ({"contact": {"first_name": "Ada", "phone_number": "+1555"}}, "[contact: Ada; +1555]"),
         ({"poll": {"question": "Tea?", "options": [{"text": "Yes"}, {"text": "No"}]}}, "[poll: Tea?; Yes; No]"),
+        ({"paid_media": {"star_count": 5, "paid_media": []}}, "[paid media: it cannot be opened]"),
     ],
 )
-async def test_other_content_becomes_a_few_words(hear, content, text):
-    assert (await hear("", **content)).text == text
+async def test_other_content_becomes_a_few_words(hear, telegram, content, text):
+    telegram.say("", **content)
+    assert (await hear("next")).text == text
 
 
 async def test_a_voice_note_is_downloaded_only_when_asked_for(hear, channel, telegram):
