@@ -7,7 +7,7 @@ from aiohttp import web
 from telegram.error import BadRequest
 
 from channels.contract import Finding, Host, Part
-from channels.errors import ChannelError, Permanent
+from channels.errors import ChannelError, Permanent, Transient
 from channels.settings import ChannelSettings
 from channels.telegram import markup, sending
 from channels.telegram.api import Api, Transport, translated
@@ -69,14 +69,14 @@ class Telegram:
     async def download(self, attachment: Attachment) -> bytes:
         limit = self.capabilities.download_bytes
         too_big = Permanent(f"Telegram lets bots download files of up to {limit >> 20} MB.")
-        if attachment.size > limit:
-            raise too_big
         with translated():
             try:
                 file = await self._api.get_file(attachment.ref)
             except BadRequest as refusal:
                 if "too big" in refusal.message:
                     raise too_big from None
+                if "temporarily unavailable" in refusal.message:
+                    raise Transient("Telegram could not fetch the file yet") from None
                 raise
             if not (file.file_path or "").startswith(self._api.base_file_url):
                 raise Permanent("Telegram gave no address to download the file from.")

@@ -134,6 +134,12 @@ async def test_a_refused_photo_goes_as_a_document(channel, telegram):
 async def test_a_file_that_is_too_big_names_the_limit(channel, telegram):
     big = telegram.say("", file=Upload("big", bytes(21 << 20))).event["message"]["document"]["file_id"]
     telegram.refuse_next("getFile", 400, "Bad Request: file is too big")
-    for attachment in (Attachment("f", "declared", size=30 << 20), Attachment("f", "refused"), Attachment(big, "big")):
+    for attachment in (Attachment("f", "refused"), Attachment(big, "big")):
         with pytest.raises(Permanent, match="20 MB"):
             await channel.download(attachment)
+
+
+async def test_a_file_that_telegram_could_not_fetch_yet_may_be_asked_for_again(channel, telegram):
+    telegram.refuse_next("getFile", 400, "Bad Request: wrong file_id or the file is temporarily unavailable")
+    with pytest.raises(Transient):
+        await channel.download(Attachment("f", "voice.ogg"))
