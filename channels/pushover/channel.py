@@ -5,14 +5,14 @@ import base64
 import contextlib
 import logging
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
 import aiohttp
 
 from channels.contract import Finding, Host, Part
-from channels.errors import ChannelError, Permanent, RetryAfter, Transient, Uncertain
+from channels.errors import ChannelError, Permanent, RetryAfter, Uncertain
 from channels.pushover import parts
 from channels.settings import ChannelSettings, Token
 from messages.capabilities import Capabilities
@@ -22,11 +22,16 @@ from messages.settings import Url
 
 log = logging.getLogger(__name__)
 
+PAUSE_SECONDS = 5  # the least that Pushover allows before another try
 _RECEIPT = re.compile("[A-Za-z0-9]{30}")  # a request id has dashes
 _FIXES = {
     "token": "Set pushover.token or PUSHOVER_TOKEN to the API token of an application on your Pushover dashboard.",
     "user": "Set pushover.user_key or PUSHOVER_USER_KEY to the user key on your Pushover dashboard.",
 }
+
+
+def _later(reason: str) -> ChannelError:
+    return RetryAfter(PAUSE_SECONDS, reason)
 
 
 class PushoverSettings(ChannelSettings):
@@ -81,19 +86,19 @@ class Pushover:
         if self._session:
             await self._session.close()
 
-    async def _post(self, path: str, fields: dict[str, str], lost: type[ChannelError] = Transient) -> dict[str, Any]:
+    async def _post(
+        self, path: str, fields: dict[str, str], lost: Callable[[str], ChannelError] = _later
+    ) -> dict[str, Any]:
         self._session = self._session or new_session()
-        url, body = (
-            f"{self._settings.api_url}/1/{path}.json",
-            fields | {"token": self._settings.token.get_secret_value()},
-        )
+        url = f"{self._settings.api_url}/1/{path}.json"
+        body = fields | {"token": self._settings.token.get_secret_value()}
         answer: dict[str, Any] = {}
         try:
             async with self._connections, self._session.post(url, json=body, allow_redirects=False) as response:
                 with contextlib.suppress(ValueError, aiohttp.ContentTypeError):  # a proxy's error page
                     answer = await response.json() or {}
         except (aiohttp.ClientConnectorError, aiohttp.ClientHttpProxyError, aiohttp.ConnectionTimeoutError) as error:
-            raise Transient(f"cannot reach Pushover: {error}") from None
+            raise _later(f"cannot reach Pushover: {error}") from None
         except (aiohttp.ClientError, OSError) as error:
             raise lost(f"no answer from Pushover ({type(error).__name__})") from None
         self._note_quota(response.status, response.headers)
@@ -108,9 +113,9 @@ class Pushover:
 
 
 def _failure(status: int, headers: Mapping[str, str], answer: dict[str, Any]) -> ChannelError:
-    if status >= 500:
+    if status != 200 and status // 100 != 4:
         asked = headers.get("Retry-After", "")
-        return RetryAfter(max(5, int(asked) if asked.isdecimal() else 0), f"Pushover answered {status}")
+        return RetryAfter(max(PAUSE_SECONDS, int(asked) if asked.isdecimal() else 0), f"Pushover answered {status}")
     if status == 429:
         reset = headers.get("X-Limit-App-Reset", "")
         when = f"on {datetime.fromtimestamp(int(reset), UTC):%Y-%m-%d}" if reset.isdecimal() else "next month"

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from channels.errors import Permanent, RetryAfter, Transient, Uncertain
+from channels.errors import Permanent, RetryAfter, Uncertain
 from channels.pushover.parts import TEXT, split
 from channels.testing import MemoryHost, deliver, running
 from messages.address import Address
@@ -88,8 +88,9 @@ async def test_the_quota_is_followed_and_its_end_is_final(pushover, channel):
         await deliver(channel, HELLO)
 
 
-async def test_an_outage_is_waited_out_and_a_lost_answer_is_doubtful(pushover, channel):
-    pushover.status = 502
+@pytest.mark.parametrize("status", [502, 302])
+async def test_an_outage_is_waited_out_and_a_lost_answer_is_doubtful(pushover, channel, status):
+    pushover.status = status
     with pytest.raises(RetryAfter) as failure:
         await deliver(channel, HELLO)
     pushover.status, pushover.loses_answers = 200, True
@@ -98,10 +99,10 @@ async def test_an_outage_is_waited_out_and_a_lost_answer_is_doubtful(pushover, c
     assert failure.value.seconds >= 5 and len(pushover.messages) == 1
 
 
-async def test_no_connection_is_not_doubtful(make):
+async def test_no_connection_is_not_doubtful_and_is_waited_out_too(make):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        with pytest.raises(Transient):
+        with pytest.raises(RetryAfter, match=r"cannot reach.*waiting 5 s"):
             await deliver(make(api_url=f"http://127.0.0.1:{closed.getsockname()[1]}"), HELLO)
 
 
