@@ -5,7 +5,7 @@ from collections import deque
 
 from channels.slack.api import Api, Json, Refused
 from channels.slack.directory import Directory
-from channels.slack.reading import MENTION, everything_shown, readable, without_mention
+from channels.slack.reading import MENTION, everything_shown, readable, typed, without_mention
 from messages.address import Address
 from messages.inbound import Attachment, Inbound, Press, Quote, Sender
 
@@ -63,7 +63,7 @@ class Events:
 
     async def _message(self, chat: str, event: Json) -> Inbound:
         me = (await self._api.identity()).user
-        ts, text, direct = event["ts"], event.get("text") or "", _is_direct(chat)
+        ts, text, direct = event["ts"], typed(event), _is_direct(chat)
         thread = event.get("thread_ts") or ts
         named = MENTION.findall(text)
         others = [user for user in named if user != me]
@@ -88,7 +88,7 @@ class Events:
                 *(_attachment(file, forwarded=True) for card in shared for file in card.get("files", ())),
             ),
             quotes=tuple(
-                Quote("forward", card.get("author_name", ""), readable(card.get("text", ""), names)) for card in shared
+                Quote("forward", card.get("author_name", ""), readable(typed(card), names)) for card in shared
             ),
         )
 

@@ -1,5 +1,6 @@
 """The words of a Slack message, as text that a model can read."""
 
+import html
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -8,6 +9,7 @@ from channels.slack.api import Json
 
 MENTION = re.compile(r"<@(\w+)(?:\|[^<>]*)?>")
 _TOKEN = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
+_FROM_ELSEWHERE = {"is_share", "is_msg_unfurl", "is_app_unfurl", "from_url"}  # keys of forwards and previews
 
 
 def readable(mrkdwn: str, names: Mapping[str, str]) -> str:
@@ -44,12 +46,42 @@ def everything_shown(message: Json) -> str:
     return "\n".join(dict.fromkeys(filter(None, lines)))
 
 
+def typed(message: Json) -> str:
+    """A person's words. Rows that they paste become a table block, which `text` leaves out."""
+    own = [message, *(card for card in message.get("attachments", ()) if not card.keys() & _FROM_ELSEWHERE)]
+    blocks = [block for holder in own for block in holder.get("blocks") or ()]
+    return "\n".join([message.get("text") or "", *(_table(one) for one in blocks if one.get("type") == "table")])
+
+
+def _table(block: Json) -> str:
+    return "\n".join(" | ".join(map(_cell, row)) for row in block.get("rows", ()))
+
+
+def _cell(node: Json | None) -> str:
+    """As mrkdwn, like the text around it."""
+    match node:
+        case {"elements": elements}:
+            return "".join(map(_cell, elements))
+        case {"url": url}:
+            return f"<{html.escape(url, quote=False)}|{html.escape(node.get('text', ''), quote=False)}>"
+        case {"user_id": user}:
+            return f"<@{user}>"
+        case {"type": "emoji", "name": name}:
+            return f":{name}:"
+        case {"text": shown} | {"value": shown}:
+            return html.escape(str(shown), quote=False)
+    return ""
+
+
 def _is_layout(block: Json) -> bool:
     return block.get("type") not in ("rich_text", "actions")
 
 
 def _block_texts(node: Any) -> Iterator[str]:
     if isinstance(node, dict):
+        if node.get("type") == "table":
+            yield _table(node)
+            return
         if isinstance(node.get("text"), str):
             yield node["text"]
         node = list(node.values())

@@ -95,6 +95,27 @@ async def test_a_shared_message_is_a_quote_and_a_clip_is_voice(slack, host):
     ]
 
 
+async def test_a_pasted_table_is_read_live_and_in_a_thread(slack, channel, host):
+    def rich(*elements):
+        return {"type": "rich_text", "elements": [{"type": "rich_text_section", "elements": list(elements)}]}
+
+    yes, link = {"type": "raw_text", "text": "<yes>"}, {"type": "link", "url": "https://example.com/1", "text": "log"}
+    rows = [
+        [rich({"type": "text", "text": "Ti"}, {"type": "text", "text": "tle"}), yes, yes],
+        [rich(link), None, {"type": "raw_number", "value": 0}],
+        [rich({"type": "user", "user_id": slack.user_id(2)}), rich({"type": "emoji", "name": "tada"}), yes],
+    ]
+    card = {"fallback": "[no preview available]", "blocks": [{"type": "table", "rows": rows}]}
+    pasted = slack.say("Which?", group=True, attachments=[card])
+    slack.say("well?", group=True, mention=True, thread_ts=pasted.id)
+    text = "Which?\nTitle | <yes> | <yes>\n[log](https://example.com/1) |  | 0\n@person_2 | :tada: | <yes>"
+    assert (await host.heard("Which?")).text == text
+    assert await channel.earlier(await host.heard("well?"), "") == [Quote("thread", "person_1", text)]
+    slack.say("theirs", attachments=[card | {"is_share": True}])
+    shared = await host.heard("theirs")
+    assert shared.text == "theirs" and shared.quotes[0].text.startswith("Title | <yes>")
+
+
 async def test_a_thread_under_an_alert_is_read(slack, channel, host):
     slack.page_size = 2
     card = {"title": "Disk full", "title_link": "https://example.com/1", "fields": [{"title": "Host", "value": "db1"}]}
