@@ -10,8 +10,13 @@ from messages.outbound import Outbound
 EVENT_TYPE = "dovecote_part"  # Slack drops metadata whose type has a dot
 CLOCK_SLACK = 300  # seconds by which the gateway's clock may differ from Slack's
 UPLOADS_KEPT = 1000
-_NOT_EDITABLE = {"message_not_found", "cant_update_message", "edit_window_closed"}
-_NO_THREAD = {"thread_not_found", "invalid_thread_ts", "cannot_reply_to_message"}
+_NOT_EDITABLE = {"message_not_found", "cant_update_message", "edit_window_closed", "block_mismatch"}
+_NO_THREAD = {
+    "thread_not_found",
+    "invalid_thread_ts",
+    "cannot_reply_to_message",
+    "restricted_action_non_threadable_channel",
+}
 
 
 class Posting:

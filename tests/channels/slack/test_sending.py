@@ -106,6 +106,19 @@ async def test_an_answer_to_a_deleted_question_arrives_in_the_chat(slack, channe
     ]
 
 
+@pytest.mark.parametrize(
+    ("method", "code", "message"),
+    [
+        ("chat.postMessage", "restricted_action_non_threadable_channel", Outbound(THREAD, "hi")),
+        ("chat.update", "block_mismatch", Outbound(CHAT, "hi", replaces="1.1")),
+    ],
+)
+async def test_a_refused_thread_or_edit_does_not_cost_the_answer(slack, channel, method, code, message):
+    slack.errors[method] = [code]
+    await deliver(channel, message)
+    assert [(post.thread, post.text) for post in slack.posts] == [(None, "hi")]
+
+
 async def test_a_proxy_is_not_used_for_loopback_and_debug_logs_hold_no_text(slack, make, receiver, monkeypatch, caplog):
     monkeypatch.setenv("https_proxy", receiver.url)
     monkeypatch.setenv("HTTPS_PROXY", receiver.url)
