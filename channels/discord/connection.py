@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 # Discord resets the token after 1,000 sessions in a day. These allow 200 + 720.
 SESSION_BURST, SESSION_SECONDS = 200, 120
 _RESUME_TRIES = 8
+_SESSION_OVER = (4007, 4009)  # close codes after which the SDK would still try to resume
 _FATAL = {
     4004: BAD_TOKEN,
     4010: "Discord refused the shard. Make sure that channels.discord.gateway_url is Discord's own.",
@@ -51,7 +52,7 @@ async def stay_connected(client: discord.Client, url: str, host: Host, room: Cal
     last: DiscordWebSocket | None = None
     failures, counted = 0, False
     while True:
-        if last and (not last.session_id or failures > _RESUME_TRIES):
+        if last and (not last.session_id or last.socket.close_code in _SESSION_OVER or failures > _RESUME_TRIES):
             last = None
         if not last and not counted:
             await _count_session(host)

@@ -44,6 +44,7 @@ class DiscordEvents(Platform):
         self.denied: dict[str, tuple[int, int]] = {}  # a call, as in `calls`: the status and code of its next try
         self.app_flags, self.sessions, self.link_age = 1 << 19, 0, 0  # raising `link_age` expires files' addresses
         self.close_code = 0  # what the socket closes with in place of starting a session
+        self.session_over = 0  # what it closes with in place of resuming one
         self.resumable, self.silent, self.loses_answers = True, False, False
 
     def config(self) -> dict[str, Any]:
@@ -96,7 +97,7 @@ class DiscordEvents(Platform):
         who = {"guild_id": GUILD, "member": self._member(user) | {"permissions": "8"}}
         self.push("INTERACTION_CREATE", {
             "id": token, "token": token, "application_id": BOT["id"], "version": 1,
-            "attachment_size_limit": 10 << 20, "channel_id": post.chat, "channel": channel,
+            "attachment_size_limit": 20 << 20, "channel_id": post.chat, "channel": channel,
         } | use | (who if "guild_id" in channel else {"user": person}))  # fmt: skip
 
     def routes(self, app: web.Application) -> None:
@@ -196,6 +197,9 @@ class DiscordEvents(Platform):
                     await socket.send_json({"op": 11})
                 elif self.close_code:
                     await socket.close(code=self.close_code)
+                elif packet["op"] == 6 and self.session_over:
+                    self.calls.append("RESUME refused")
+                    await socket.close(code=self.session_over)
                 elif packet["op"] == 6 and not self.resumable:
                     await socket.send_json({"op": 9, "d": False})
                 elif packet["op"] in (2, 6):

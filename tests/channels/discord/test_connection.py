@@ -43,6 +43,16 @@ async def test_a_dropped_socket_loses_nothing(discord, live, host, resumable):
     assert discord.sessions == (1 if resumable else 2)
 
 
+@pytest.mark.parametrize("code", [4007, 4009])
+async def test_a_session_that_discord_has_ended_is_not_resumed_again(discord, live, host, code):
+    discord.session_over = code
+    await discord.drop_connection()
+    discord.say("meanwhile", group=True)
+    await until(lambda: discord.sessions == 2 or discord.calls.count("RESUME refused") > 1, "the next try")
+    assert discord.calls.count("RESUME refused") == 1
+    await host.heard("meanwhile")
+
+
 async def test_a_socket_that_falls_silent_is_replaced(discord, make, host, monkeypatch):
     monkeypatch.setattr("channels.discord.client.SILENCE_SECONDS", 0.5)
     async with running(make(), host):
