@@ -135,6 +135,8 @@ def _words(
         if card.type == "rich":  # the other kinds are previews of links
             lines += [card.title, card.url, card.description, *(f"{one.name}: {one.value}" for one in card.fields)]
     lines += [f"[sticker: {sticker.name}]" for sticker in source.stickers]
+    if isinstance(source, discord.Message) and (poll := source.poll):
+        lines.append(f"[poll: {'; '.join([poll.question, *(one.text for one in poll.answers)])}]")
     return _TAG.sub(name, "\n".join(filter(None, lines))).strip()
 
 

@@ -91,6 +91,13 @@ async def test_a_reply_quotes_an_alert_that_is_laid_out_in_components(discord, h
     assert [one.text for one in (await host.heard("why?")).quotes] == ["Disk full\nhost: db1"]
 
 
+async def test_a_poll_becomes_a_few_words(discord, host):
+    answers = [{"answer_id": n, "poll_media": {"text": text}} for n, text in enumerate(["Yes", "No"], 1)]
+    poll = {"question": {"text": "Tea?"}, "answers": answers, "expiry": "2030-01-01T00:00:00+00:00", "layout_type": 1}
+    discord.say("", poll=poll)
+    assert await until(lambda: host.texts, "the poll") == ["[poll: Tea?; Yes; No]"]
+
+
 async def test_an_expired_address_is_renewed(discord, host, channel):
     discord.say("listen", file=Upload("v.ogg", b"opus", "audio/ogg; codecs=opus", voice=True))
     [file] = (await host.heard("listen")).attachments
