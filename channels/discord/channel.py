@@ -25,7 +25,7 @@ THREAD_CONTEXT = 50
 class Discord:
     Settings = DiscordSettings
     capabilities = Capabilities(
-        upload_bytes=10 << 20,
+        upload_bytes=20 << 20,
         download_bytes=files.DOWNLOAD_BYTES,
         voice_formats=("opus",),
         buttons=True,

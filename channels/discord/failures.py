@@ -21,6 +21,7 @@ _FIXES = {
     40005: "The file is larger than this server allows.",
     50001: "Invite the bot to the server and let it view the channel.",
     50007: _NO_DIRECT,
+    50008: "Use the id of a text channel or thread, not that of a forum or a category.",
     50013: "Give the bot's role Send Messages, Send Messages in Threads and Attach Files there.",
     50278: _NO_DIRECT,
     160005: "Unlock the thread.",

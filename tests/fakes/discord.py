@@ -144,6 +144,8 @@ class Discord(DiscordEvents):
         nonce = str(args.get("nonce") or "")
         if len(nonce) > 25:
             raise Refused("nonce must be 25 or fewer in length")
+        if any(len(file.data) > 20 << 20 for file in files):
+            raise Denied(413, 40005)
         if args.get("enforce_nonce") and nonce in self._nonces:
             return self._message(self._nonces[nonce])
         post = Post(self._snowflake(), chat, files=files)

@@ -28,6 +28,7 @@ ASKING = Outbound(HERE, "Run it?", buttons=(Button("Approve", "yes"), Button("De
         (401, 0, Permanent, "bot_token"),
         (403, 50013, Permanent, "Send Messages"),
         (404, 10003, Permanent, "id of a channel"),
+        (400, 50008, Permanent, "not that of a forum"),
     ],
 )
 async def test_a_send_is_tried_once_and_its_failure_named(discord, channel, status, code, kind, words):
@@ -76,6 +77,13 @@ async def test_a_missing_permission_costs_only_the_trimming(discord, channel, co
     await deliver(channel, Outbound(HERE, media=(NOTE,), reply_to="123"), b"OggS")
     [post] = discord.posts
     assert (post.files[0].voice, post.files[0].data) == (False, b"OggS") and "message_reference" not in post.raw
+
+
+async def test_the_stated_size_of_a_file_is_the_most_that_discord_takes(discord, channel):
+    message, most = Outbound(HERE, media=(Media("1", "a.bin"),)), channel.capabilities.upload_bytes
+    await deliver(channel, message, bytes(most))
+    with pytest.raises(Permanent, match="larger than"):
+        await deliver(channel, message, bytes(most + 1))
 
 
 async def test_any_file_name_arrives(discord, channel):
