@@ -24,7 +24,7 @@ from gateway.config_file import load_config
 from messages.problems import Problem
 
 MOST_TYPED_AHEAD = 100  # lines
-DECISIONS = {"y": "approve", "yes": "approve", "a": "approve_turn", "all": "approve_turn"}
+DECISIONS = {"y": "approve", "yes": "approve", "a": "approve_turn", "all": "approve_turn", "n": "deny", "no": "deny"}
 
 
 def add_commands(commands: Commands) -> None:
@@ -93,6 +93,7 @@ class Terminal:
 
     async def _typed(self, line: str | None) -> None:
         if line == "/stop" and (self.questions or not self.idle.is_set()):
+            self.questions.clear()  # no frame says that they have expired
             await self.socket.send(json.dumps({"type": "cancel"}))
         else:
             await self.lines.put(line)
@@ -100,8 +101,7 @@ class Terminal:
     async def _speak(self) -> None:
         while (line := await self.lines.get()) is not None:
             await self.idle.wait()
-            if self.questions:
-                decision = DECISIONS.get(line.lower(), "deny")
+            if self.questions and (decision := DECISIONS.get(line.lower())):
                 await self.socket.send(
                     json.dumps({"type": "approve", "id": self.questions.pop(0), "decision": decision})
                 )

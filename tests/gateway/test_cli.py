@@ -8,6 +8,7 @@ from subprocess import PIPE
 
 from agent.registry import all_tools
 from tests.fakes import Reply, marker, until
+from tests.fakes.model import echo
 from tests.gateway.bot import COMMAND
 
 
@@ -90,3 +91,17 @@ async def test_run_chats_in_its_terminal_and_ends_when_that_is_closed(make):
     await until(lambda: shows(f"re {word}"), "the answer", 60)
     os.close(near)
     await until(lambda: bot.process.poll() is not None, "the gateway to end", 60)
+
+
+async def test_chat_says_what_is_wrong_with_a_conversations_name(start):
+    code, said = await (await start()).cli("chat", "--conversation", "work/notes", stdin="hi")
+    assert code == 1 and "no slash" in said
+
+
+async def test_in_the_terminal_only_a_yes_or_no_answers_a_question(start, model):
+    call = Reply(calls=[("file_write", {"path": "a.txt", "content": "x"})])
+    model.script = lambda request: call if "write" in request.asked and not request.results else echo(request)
+    bot, word = await start(security={"tool_policy": {"default": "supervised"}}), marker()
+    _, said = await bot.cli("chat", stdin=f"write\n{word}\ny\n")
+    assert f"re {word}" in said
+    await until((bot.workspace / "a.txt").exists, "the approved call")
