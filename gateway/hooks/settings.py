@@ -1,14 +1,15 @@
 """The `[channels.webhook.NAME]` tables."""
 
 import base64
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidatorFunctionWrapHandler, WrapValidator
 
 from messages.secrets import Secret
 from messages.settings import AddressText, Section, Url
 
-PRESETS = ("github", "alertmanager", "grafana")
+PresetName = Literal["github", "alertmanager", "grafana"]
+PRESETS = get_args(PresetName)
 KEY_PREFIX = "whsec_"
 
 
@@ -33,7 +34,7 @@ def _as_typed(text: str, check: ValidatorFunctionWrapHandler) -> str:
 
 
 Priority = Annotated[int, Field(ge=-2, le=2)]
-Preset = Annotated[Literal["github", "alertmanager", "grafana"], BeforeValidator(lambda text: str(text).lower())]
+Preset = Annotated[PresetName, BeforeValidator(lambda text: str(text).lower())]
 
 
 class Rule(Section):
@@ -68,8 +69,8 @@ class HookSettings(Section):
 
     @property
     def body_bytes(self) -> int:
-        """GitHub sends up to 25 MB, and never sends again."""
-        return int((self.max_body_mb or (25 if self.preset == "github" else 1)) * (1 << 20))
+        """GitHub sends up to 25 MB, an alert group grows with the outage, and neither comes again any smaller."""
+        return int((self.max_body_mb or (25 if self.preset else 1)) * (1 << 20))
 
     @property
     def destinations(self) -> set[str]:

@@ -32,7 +32,7 @@ _logged: dict[str, float] = {}  # by hook
 _lines: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
 
-@routes.post("/webhook/{name}")
+@routes.post("/webhook/{name:[^/]+/?}")
 @describe(
     {200: {"id": int, "reply": str, "failed?": bool}, 202: {"id": int}},
     body=Media(
@@ -44,7 +44,7 @@ _lines: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 @public
 async def webhook(request: web.Request) -> web.Response:
     """Take an event: JSON, a form or text. With ?wait=true, wait for its reply."""
-    app, name, headers = request.app[APP], request.match_info["name"], request.headers
+    app, name, headers = request.app[APP], request.match_info["name"].removesuffix("/"), request.headers
     config = app.config
     if not (hook := config.hooks.get(name)):
         raise Refusal(404, "there is no such webhook; make one with: dovecote hook add NAME")

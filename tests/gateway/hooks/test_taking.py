@@ -7,7 +7,7 @@ from aiohttp import web
 
 from storage import events, outbox
 from tests.fakes import Receiver, Reply, until
-from tests.gateway.hooks.sender import BEARER, OPS, SECRET, hook, send, states
+from tests.gateway.hooks.sender import BEARER, OPS, SECRET, example, hook, send, states
 
 KEY = b"0123456789abcdef01234567"
 WHSEC = "whsec_" + base64.b64encode(KEY).decode()
@@ -36,6 +36,18 @@ async def test_each_kind_of_proof_opens_a_hook_and_no_wrong_one_does(start):
     assert await states(bot) == ["forwarded"] * 3
     assert (await bot.http("GET", "/api/events", {"Authorization": f"Bearer {WHSEC}"}))[0] == 401
     assert (await bot.http("POST", "/webhook/other", BEARER))[0] == 404
+
+
+async def test_a_closing_slash_makes_no_difference(start):
+    bot = await start(channels=hook(agent=False))
+    assert (await bot.http("POST", "/webhook/ci/", BEARER, data=b"x"))[0] == 202
+    assert "hook add" in (await bot.http("POST", "/webhook/other/", BEARER))[1]["error"]
+
+
+async def test_a_large_outage_is_not_refused_for_its_size(start):
+    bot, group = await start(channels=hook(preset="alertmanager")), example("alertmanager", "firing")
+    await send(bot, group | {"alerts": group["alerts"] * 2000})
+    assert "4000 alerts" in (await bot.http("GET", "/api/events"))[1]["items"][0]["heading"]
 
 
 async def test_a_repeat_gets_the_first_answer_and_a_signed_id_cannot_be_dodged(start, model):
