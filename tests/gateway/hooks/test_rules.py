@@ -41,7 +41,8 @@ SAYS = {
     "github/push": "pushed 1 commit to main\n• 9f2c41d Retry card payments once\nhttps",
     "github/release": "published release v2.1.0",
     "github/secret_scanning_alert": "Slack API Token",
-    "github/workflow_job": "❌ lint on main timed out",
+    "github/status": "❌ ci/build on main failed\n2 tests failed\nhttps://ci.example.com/builds/88",
+    "github/workflow_job": "❌ Tests / lint on main timed out",
     "github/workflow_run.failure": "❌ Tests on main failed",
     "github/workflow_run.requested": "Tests on main: queued",
     "github/workflow_run.success": "✅ Tests on main passed",
@@ -78,6 +79,36 @@ def test_an_outage_wakes_and_a_green_build_never_does():
     settings = {"headers": {"X-GitHub-Event": "workflow_run"}, "preset": "github", "rules": [{"priority": 2}]}
     red, green = (planned(example("github", f"workflow_run.{end}"), **settings) for end in ("failure", "success"))
     assert (red.priority, green.priority, green.resolved, green.alert) == (2, -1, True, red.alert)
+
+
+def from_github(name, changes=None, **outer):
+    event, payload = name.partition(".")[0], example("github", name)
+    inner = {event: payload[event] | changes} if changes else {}
+    return planned(payload | inner | outer, {"X-GitHub-Event": event}, preset="github")
+
+
+def test_only_the_same_run_resolves_a_failure():
+    own, fork = ({"head_repository": {"full_name": name}} for name in ("acme/shop", "dev-two/shop"))
+    red, green = from_github("workflow_run.failure", own), from_github("workflow_run.success", fork)
+    assert red.alert == from_github("workflow_run.success").alert != green.alert
+    assert "Tests on dev-two:main passed" in green.title
+    assert len({from_github("workflow_job", {"workflow_name": name}).alert for name in ("Tests", "Docs")}) == 2
+    assert from_github("status").alert == from_github("status", state="success").alert
+
+
+def test_an_old_verdict_is_not_told_as_new():
+    assert from_github("check_run", action="rerequested").drop
+    assert not from_github("check_suite", action="rerequested").resolved
+    assert "edited a review of" in from_github("pull_request_review", action="edited").title
+
+
+def test_grafana_says_which_rule_has_no_data_and_why_an_alert_ended():
+    def said(name, **changes):
+        payload = example("grafana", name)
+        return planned(payload | {"alerts": [payload["alerts"][0] | changes]}, preset="grafana").plain
+
+    assert "Slow checkout" in said("firing", labels={"alertname": "DatasourceNoData", "rulename": "Slow checkout"})
+    assert "MissingSeries" in said("resolved", annotations={"grafana_state_reason": "MissingSeries"})
 
 
 @given(JSON, st.sampled_from(PRESETS), st.sampled_from(["push", "deployment_status", "issues", "new_kind", ""]))

@@ -87,6 +87,8 @@ def _comment(payload: Any, event: str) -> Summary:
 
 def _review(payload: Any, _: str) -> Summary:
     verb = _REVIEWS.get(field(payload, "review.state").lower(), "reviewed")
+    if _action(payload) == "edited":
+        verb = "edited a review of"
     text = lines(field(payload, "pull_request.title"), excerpt(field(payload, "review.body")))
     return Summary(f"{_who(payload)} {verb} {_topic(payload)[1]}", text, field(payload, "review.html_url"), -1)
 
@@ -111,10 +113,23 @@ def _outcome(name: str, result: str, text: str, url: str) -> Summary:
 def _run(payload: Any, event: str) -> Summary:
     run = payload.get(event)
     name = field(run, "name", "app.name") or field(payload, "workflow.name") or "a check"
-    branch = field(run, "head_branch", "check_suite.head_branch")
-    text = _first_line(field(run, "display_title", "output.title", "head_commit.message", "workflow_name"))
+    name = " / ".join(filter(None, [field(run, "workflow_name"), name]))  # workflows often name their jobs alike
+    branch, source = field(run, "head_branch", "check_suite.head_branch"), field(run, "head_repository.full_name")
+    if source not in ("", field(payload, "repository.full_name")):  # a fork's main is not this one's
+        branch = f"{source.partition('/')[0]}:{branch}"
+    text = _first_line(field(run, "display_title", "output.title", "head_commit.message"))
     result = field(run, "conclusion", "status") or "pending"
+    if _action(payload) in ("rerequested", "requested action"):  # these hold the conclusion of the run before
+        result = "requested"
     return _outcome(f"{name} on {branch}" if branch else name, result, text, field(run, "html_url"))
+
+
+def _status(payload: Any, _: str) -> Summary:
+    """Of the branches that hold the commit, one that ends in it."""
+    holders = payload.get("branches") or [{}]
+    branch = field(max(holders, key=lambda one: field(one, "commit.sha") == field(payload, "sha")), "name")
+    name = " on ".join(filter(None, [field(payload, "context"), branch]))
+    return _outcome(name, field(payload, "state"), excerpt(field(payload, "description")), field(payload, "target_url"))
 
 
 def _deployment(payload: Any, event: str) -> Summary:
@@ -149,6 +164,7 @@ _EVENTS: dict[str, Callable[[Any, str], Summary]] = {
     "push": _push,
     "release": _release,
     "pull_request_review": _review,
+    "status": _status,
     "deployment_status": _deployment,
     **dict.fromkeys(("issues", "pull_request", "discussion"), _change),
     **dict.fromkeys(("issue_comment", "commit_comment", "pull_request_review_comment", "discussion_comment"), _comment),
