@@ -1,9 +1,9 @@
 """Lets a person ask about what a hook has just posted in their chat."""
 
-import json
 import time
 from dataclasses import replace
 
+from gateway.hooks.plans import Plan
 from gateway.work import Work
 from messages.inbound import Inbound, Quote
 from messages.text import shorten
@@ -18,10 +18,6 @@ async def with_alerts(work: Work, message: Inbound) -> Inbound:
     here = str(message.address)
     if not any(here in hook.destinations for hook in work.app.config.hooks.values()):
         return message
-    quotes = []
-    for event in await work.app.db.read(events.unheard, here, time.time() - RECENT_SECONDS, MOST_EVENTS):
-        plan = json.loads(event.plan)
-        quotes.append(
-            Quote("thread", f"webhook {event.hook}", shorten(f"{plan.get('title', '')}\n{plan['text']}", 2000))
-        )
+    recent = await work.app.db.read(events.unheard, here, time.time() - RECENT_SECONDS, MOST_EVENTS)
+    quotes = [Quote("thread", f"webhook {one.hook}", shorten(Plan.parse(one.plan).plain, 2000)) for one in recent]
     return replace(message, quotes=(*quotes, *message.quotes))
