@@ -16,7 +16,11 @@ _OVERFLOW = re.compile(
     r"|reduce the length of the messages",
     re.I,
 )
-_NO_CREDIT = re.compile(r"insufficient[_ ](quota|credits|balance)|credit balance", re.I)
+_NO_CREDIT = re.compile(
+    r"insufficient[_ ](quota|credits|balance)|credit[_ ]balance|(spend|usage)_limit_(exceeded|reached)"
+    r"|API usage limits",
+    re.I,
+)
 _BAD_KEY = re.compile(r"api[_ ]key[_ ](not valid|invalid|expired)|(invalid|incorrect)[_ ]api[_ ]key", re.I)
 _NO_MODEL = re.compile(r"model_not_found|not a valid model|(invalid|unknown) model|model.{0,80}not exist", re.I)
 
@@ -54,8 +58,10 @@ def refusal(status: int, said: str, headers: Mapping[str, str] | None = None) ->
     retry = status in (408, 409, 429) or status >= 500
     if status == 402 or _NO_CREDIT.search(said):
         notice, retry = "The model's quota is used up. The operator should check billing with the provider.", False
-    elif status in (401, 403) or _BAD_KEY.search(said):
+    elif status == 401 or _BAD_KEY.search(said):
         notice = "The model's provider refused the key. The operator should check provider.api_key."
+    elif status == 403:
+        notice = "The model's provider denied access, for provider.api_key, the region or the text. The log says why."
     elif status == 404 or 300 <= status < 400 or _NO_MODEL.search(said):
         notice = "The model was not found. The operator should check the name in provider.model, and provider.base_url."
     elif status == 429:
