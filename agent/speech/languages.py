@@ -34,7 +34,8 @@ def nearest(wanted: str, offered: Iterable[str]) -> str | None:
         if found := by_tag.get(tag) or by_tag.get(KIN.get(tag, "")):
             return found
         tag = tag.rpartition("-")[0]
-    return next((one for one in by_tag.values() if base_language(one) == base_language(wanted)), None)
+    names = (base := base_language(wanted), KIN.get(base))
+    return next((one for one in by_tag.values() if base_language(one) in names), None)
 
 
 def choose(wishes: Sequence[str], offered: Sequence[str]) -> str:

@@ -103,6 +103,10 @@ def test_nearest_language(wanted, found):
     assert nearest(wanted, tts_langs()) == found
 
 
+def test_another_spelling_finds_a_voice_that_is_named_with_its_region():
+    assert nearest("nb-NO", ["en_US", "no_NO"]) == "no_NO"
+
+
 async def test_long_text_is_spoken_whole(make_turn, google):
     turn, words = make_turn(tts=google.config()), [f"word{n}" for n in range(80)]
     note = await turn.services.get(Speech).speak(turn, " ".join(words))
