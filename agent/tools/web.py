@@ -44,8 +44,7 @@ async def web_search_tool(asked: Search, turn: Turn) -> Result:
         site = domain_pattern(asked.domain or "*").lstrip("*.")
     except ValueError:
         raise Problem("domain is a site's name alone, like example.com.") from None
-    query = storable(f"site:{site} {asked.query}" if site else asked.query)
-    hits = await search(turn.services.http, turn.settings.web_search, query)
+    hits = await search(turn.services.http, turn.settings.web_search, storable(asked.query), site)
     entries = [f"{n}. {_line(hit.title)}\n{hit.url}\n{_line(hit.summary)}".strip() for n, hit in enumerate(hits, 1)]
     return Result("\n\n".join(entries) or "Nothing was found.", untrusted=True)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from dataclasses import dataclass
 from html.parser import HTMLParser
 from typing import Any
@@ -10,6 +11,7 @@ from urllib.parse import parse_qs, urlsplit
 import aiohttp
 
 from agent.web.fetch import USER_AGENT, why_failed
+from agent.web.guard import Forbidden, web_address
 from agent.web.settings import WebSearchSettings
 from agent.web.text import without_markup
 from messages.network import read_up_to
@@ -18,6 +20,7 @@ from messages.problems import Problem
 LARGEST_ANSWER = 2 << 20
 _NO_LIMIT = aiohttp.ClientTimeout()  # one deadline covers both tries
 _NAMES = {"duckduckgo": "DuckDuckGo", "brave": "Brave Search", "searxng": "SearXNG"}
+_BANG = re.compile(r"(?<!\S)!+\w\S*")  # unless it is quoted, such a word sends the search to another site
 _MONTH = ("Limit", "Remaining")
 _THROTTLED = "It is limiting this machine's searches. Try later, or have an owner choose another web_search.provider."
 _BAD_KEY = "An owner should check web_search.brave_api_key."
@@ -35,17 +38,26 @@ class Hit:
     summary: str = ""
 
 
-async def search(http: aiohttp.ClientSession, settings: WebSearchSettings, query: str) -> list[Hit]:
+async def search(http: aiohttp.ClientSession, settings: WebSearchSettings, query: str, site: str) -> list[Hit]:
+    """With a `site`, only hits from that domain: SearXNG passes `site:` on to engines that may ignore it."""
     name = _NAMES[settings.provider]
     try:
         async with asyncio.timeout(settings.timeout_secs):
-            body = await _ask(http, settings, query)
+            body = await _ask(http, settings, f"site:{site} {query}" if site else query)
         hits = await asyncio.to_thread(_hits, settings.provider, body)
     except (aiohttp.ClientError, TimeoutError) as error:
         raise Problem(f"{name} could not be asked: {why_failed(error)}.") from None
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise Problem(f"{name}'s answer is not a list of results. An owner should check web_search.api_url.") from None
-    return [hit for hit in hits if hit.url.startswith(("http://", "https://"))][: settings.max_results]
+    return [hit for hit in hits if _is_page_of(site, hit.url)][: settings.max_results]
+
+
+def _is_page_of(site: str, url: str) -> bool:
+    try:
+        host = web_address(url).raw_host
+    except Forbidden:
+        return False
+    return not site or f".{host}".endswith(f".{site}")
 
 
 async def _ask(http: aiohttp.ClientSession, settings: WebSearchSettings, query: str) -> bytes:
@@ -81,7 +93,7 @@ def _request(settings: WebSearchSettings, query: str) -> dict[str, Any]:
             "params": {"q": words, "count": settings.max_results, "text_decorations": "false"},
             "headers": {"X-Subscription-Token": key, "Accept": "application/json"},
         }
-    headers = {"User-Agent": USER_AGENT}
+    headers, query = {"User-Agent": USER_AGENT}, _BANG.sub(r"'\g<0>'", query)
     if settings.provider == "searxng":
         asked = {"q": query, "format": "json"}
         return {"method": "GET", "url": address("", "/search"), "params": asked, "headers": headers}

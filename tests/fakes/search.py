@@ -1,5 +1,6 @@
 """Brave Search, SearXNG and DuckDuckGo's HTML page, on one server."""
 
+import re
 from html import escape
 from urllib.parse import quote
 
@@ -23,6 +24,8 @@ class SearchEngines(Server):
         @web.middleware
         async def scripted(request, handler):
             self.queries.append(request.query.get("q") or (await request.post())["q"])
+            if request.path != "/res/v1/web/search" and re.search(r"(?<!\S)!+\w", self.queries[-1]):
+                return web.Response(status=302, headers={"Location": "/elsewhere"})  # a bang
             return self.next_answers.pop(0) if self.next_answers else await handler(request)
 
         app.middlewares.append(scripted)

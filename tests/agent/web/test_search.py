@@ -35,6 +35,20 @@ async def test_a_long_query_is_fitted_for_duckduckgo(engines, make_turn, call):
     assert "Doves" in (await call(web_search_tool, turn, query="word " * 150)).text
 
 
+@pytest.mark.parametrize("provider", ["duckduckgo", "searxng"])
+async def test_a_bang_is_searched_for_and_not_obeyed(engines, make_turn, call, provider):
+    turn = make_turn(web_search=engines.config(provider))
+    assert "Doves" in (await call(web_search_tool, turn, query="css !important, a != b")).text
+    assert engines.queries == ["css '!important,' a != b"]
+
+
+async def test_an_engine_that_ignores_the_domain_brings_no_other_site(engines, make_turn, call):
+    hosts = ("notexample.com", "example.com.test", "docs.Example.com")
+    engines.next_answers = [web.json_response({"results": [{"url": f"https://{one}/"} for one in hosts]})]
+    turn = make_turn(web_search=engines.config("searxng") | {"max_results": 1})
+    assert (await call(web_search_tool, turn, query="a", domain="example.com")).text.endswith("docs.Example.com/")
+
+
 async def test_brave_is_asked_again_after_its_second_but_not_after_its_month(engines, make_turn, call):
     def limited(left, limit="1, 2000"):
         pairs = {"X-RateLimit-Limit": limit, "X-RateLimit-Remaining": left, "X-RateLimit-Reset": "0, 99999"}
