@@ -20,7 +20,7 @@ MOST_PAGES = 20
 _ADVICE = {
     401: "An owner should check composio.api_key.",
     404: "It has no such tool or app; composio with action list finds them.",
-    429: "The plan's rate is used up. Try again in a few minutes.",
+    429: "The plan's rate is used up. Try again in a minute.",
 }
 
 
@@ -29,7 +29,7 @@ class Refusal(Problem):
 
     def __init__(self, status: int, detail: str) -> None:
         super().__init__(f"Composio answered HTTP {status}. {_ADVICE.get(status, '')}".strip())
-        self.detail = detail
+        self.status, self.detail = status, detail
 
 
 class Composio(Connection):
@@ -68,9 +68,9 @@ class Composio(Connection):
         order = {"user_id": self.settings.entity_id, "arguments": arguments, "version": described["version"]}
         try:
             answer = await self._ask("POST", f"/tools/execute/{slug}", json=order)
-        except Refusal as refusal:
-            return Result(f"The call failed. {refusal}\n{refusal.detail}", untrusted=True, failed=True)
         except Problem as problem:  # never tried again: Composio would run it twice
+            if isinstance(problem, Refusal) and problem.status < 500:
+                return Result(f"The call failed. {problem}\n{problem.detail}", untrusted=True, failed=True)
             raise Problem(f"{problem} The call may or may not have run.") from None
         if not answer.get("successful"):
             return Result(f"The call failed: {answer.get('error')}", untrusted=True, failed=True)
@@ -78,12 +78,7 @@ class Composio(Connection):
 
     async def connect(self, app: str) -> str:
         """A link at which a person signs in to the app."""
-        slug = _slug(app).lower()
-        configs = [one["id"] async for one in self._items("/auth_configs", toolkit_slug=slug)]
-        if not configs:
-            wanted = {"toolkit": {"slug": slug}, "auth_config": {"type": "use_composio_managed_auth"}}
-            configs = [(await self._ask("POST", "/auth_configs", json=wanted))["auth_config"]["id"]]
-        order = {"auth_config_id": configs[0], "user_id": self.settings.entity_id}
+        order = {"auth_config_id": await self._auth_config(_slug(app).lower()), "user_id": self.settings.entity_id}
         return str((await self._ask("POST", "/connected_accounts/link", json=order))["redirect_url"])
 
     def aliases(self, tool: str) -> tuple[str, ...]:
@@ -91,6 +86,17 @@ class Composio(Connection):
 
     def only_reads(self, tool: str) -> bool:
         return matches(tool, self.settings.read_only_tools)
+
+    async def _auth_config(self, app: str) -> str:
+        """The newest, as Composio's SDK chooses. Where there is none, one is made with Composio's own credentials."""
+        if configs := [one async for one in self._items("/auth_configs", toolkit_slug=app)]:
+            return str(max(configs, key=lambda one: one.get("created_at") or "")["id"])
+        wanted = {"toolkit": {"slug": app}, "auth_config": {"type": "use_composio_managed_auth"}}
+        try:
+            return str((await self._ask("POST", "/auth_configs", json=wanted))["auth_config"]["id"])
+        except Refusal as refusal:
+            fix = f"If the app needs your own credentials, create an auth config for {app} in Composio's dashboard."
+            raise Problem(f"{refusal} {fix}") from None
 
     async def _items(self, path: str, **filters: str) -> AsyncIterator[dict[str, Any]]:
         asked = {name: value for name, value in filters.items() if value} | {"limit": "50"}

@@ -29,8 +29,8 @@ def paged(request, items):
 class Composio(Server):
     def __init__(self):
         self.executed, self.links = [], []
-        self.auth_configs = {"gmail": "ac_gmail"}
-        self.drops_answers = False
+        self.auth_configs = {"gmail": ["ac_old", "ac_gmail"]}  # the oldest first
+        self.drops_answers = self.times_out = False
 
     def config(self):
         return {"enabled": True, "api_key": KEY, "entity_id": "team", "api_url": f"{self.url}/api/v3.1"}
@@ -72,6 +72,8 @@ class Composio(Server):
         self.executed.append((slug, order))
         if self.drops_answers:
             request.transport.close()
+        if self.times_out:
+            return web.Response(status=504)
         if "@" not in order["arguments"]["to"]:
             return web.json_response({"successful": False, "data": {}, "error": "Invalid recipient"})
         return web.json_response({"successful": True, "data": {"id": "m1"}, "error": None})
@@ -82,10 +84,12 @@ class Composio(Server):
 
     async def _auth_configs(self, request):
         if request.method == "GET":
-            found = self.auth_configs.get(request.query["toolkit_slug"])
-            return paged(request, [{"id": found}] if found else [])
+            found = enumerate(self.auth_configs.get(request.query["toolkit_slug"], ()), 1)
+            return paged(request, [{"id": one, "created_at": f"2026-01-0{day}T00:00:00Z"} for day, one in found])
         slug = (await request.json())["toolkit"]["slug"]
-        self.auth_configs[slug] = f"ac_{slug}"
+        if slug not in ("gmail", "notion"):
+            return web.json_response({"error": {"message": "Default auth config not found"}}, status=400)
+        self.auth_configs[slug] = [f"ac_{slug}"]
         return web.json_response({"toolkit": {"slug": slug}, "auth_config": {"id": f"ac_{slug}"}}, status=201)
 
     async def _link(self, request):

@@ -51,8 +51,9 @@ async def test_refused_before_anything_runs(service, make_turn, call, more, orde
     assert not service.executed
 
 
-async def test_a_lost_answer_is_not_tried_again(service, make_turn, call):
-    service.drops_answers = True
+@pytest.mark.parametrize("trouble", ["drops_answers", "times_out"])
+async def test_a_lost_answer_is_not_tried_again(service, make_turn, call, trouble):
+    setattr(service, trouble, True)
     with pytest.raises(Problem, match="may or may not have run"):
         await call(composio, make_turn(composio=service.config()), action="execute", **SEND)
     assert len(service.executed) == 1
@@ -71,3 +72,8 @@ async def test_connecting(service, make_turn, call, app):
         composio, make_turn(composio=service.config()), action="connect", app=app
     )
     assert service.links == [{"auth_config_id": f"ac_{app.lower()}", "user_id": "team"}]
+
+
+async def test_an_app_that_needs_its_own_credentials_says_where_they_go(service, make_turn, call):
+    with pytest.raises(Problem, match="auth config for shopify in Composio's dashboard"):
+        await call(composio, make_turn(composio=service.config()), action="connect", app="shopify")
