@@ -1,14 +1,17 @@
 """What an MCP server, a mailbox and Composio have in common."""
 
 import asyncio
+import os
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from agent.connections.settings import Access
+from agent.settings import Settings
 from agent.tool import Result
 from agent.turn import Turn
-from messages.problems import Problem, require
+from messages.problems import Problem
 from messages.text import shorten
 
 
@@ -51,8 +54,13 @@ class Connection(ABC):
     def only_reads(self, tool: str) -> bool: ...
 
 
+def beside_config(path: Path, settings: Settings) -> Path:
+    """Where a path of the config file leads. Never from the workspace: npx and python load code from their folder."""
+    config = settings.config_file
+    return (config.parent if config and config.parent.is_dir() else settings.data_dir) / os.path.expanduser(path)
+
+
 async def check_arguments(offer: Offer, arguments: dict[str, Any]) -> None:
-    await require("jsonschema", extra="connections", feature="Checking a call")
     if fault := await asyncio.to_thread(_fault, offer.schema, arguments):
         raise Problem(f"The arguments do not fit {offer.name}: {shorten(fault, 500)}")
 

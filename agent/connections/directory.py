@@ -29,7 +29,7 @@ class Directory(Service):
         self.servers = {
             name: Server(name, one, services) for name, one in mcp.servers.items() if mcp.on and one.enabled
         }
-        self.others: list[Connection] = [Mailbox(name, one) for name, one in self.settings.mail.items()]
+        self.others: list[Connection] = [Mailbox(name, one, self.settings) for name, one in self.settings.mail.items()]
         self.others += [Composio(composio, services.http)] if composio.on else []
         self.unstarted: dict[str, str] = {}  # entries of mcp.json, or the file itself, and why
         self._reading = asyncio.Lock()

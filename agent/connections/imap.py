@@ -86,6 +86,8 @@ def _opened(name: str, settings: MailSettings, folder: str) -> Iterator[BaseMail
             f"The mail server refused the sign-in. An owner should check the username and password of mail.{name}; "
             "many providers want an app password."
         ) from None
+    except errors.MailboxUidsError:
+        raise Problem("The mail server refused the search. Some, such as Exchange, take only ASCII letters.") from None
     except ssl.SSLCertVerificationError as error:
         fix = f"For a private authority, an owner can set mail.{name}.ca_file."
         raise Problem(f"The certificate of {settings.host} is not trusted: {error.verify_message}. {fix}") from None

@@ -4,9 +4,10 @@ from typing import Any
 
 from pydantic import Field
 
-from agent.connections.contract import Connection, Offer, check_arguments
+from agent.connections.contract import Connection, Offer, beside_config, check_arguments
 from agent.connections.settings import MailSettings
 from agent.schemas import compact_schema
+from agent.settings import Settings
 from agent.tool import Arguments, Result
 from agent.turn import Turn
 from agent.workers import run_once
@@ -34,8 +35,9 @@ class Mailbox(Connection):
     kind = "mailbox"
     settings: MailSettings
 
-    def __init__(self, name: str, settings: MailSettings) -> None:
-        self.name, self.settings = name, settings
+    def __init__(self, name: str, settings: MailSettings, config: Settings) -> None:
+        ca_file = settings.ca_file and beside_config(settings.ca_file, config)
+        self.name, self.settings = name, settings.model_copy(update={"ca_file": ca_file})
 
     async def offers(self, count: int) -> list[Offer]:
         permitted = [name for name in _TOOLS if self.settings.permits(name)]

@@ -7,6 +7,7 @@ import mimetypes
 import shlex
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 import httpx2
@@ -15,7 +16,7 @@ from mcp import Client
 from mcp.client.oauth import AuthorizationRequiredError, OAuthError
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, RequestTimeoutError, SessionNotFoundError
 
-from agent.connections.contract import Offer
+from agent.connections.contract import Offer, beside_config
 from agent.connections.remote import over_http
 from agent.connections.settings import ServerSettings
 from agent.connections.stdio import child_process
@@ -47,10 +48,8 @@ class Session:
     async def opened(self, services: Services) -> AsyncIterator[None]:
         """Every failure leaves as a `Problem`."""
         if self.settings.command:
-            # Not the workspace: npx and python would load code from there that the agent can write.
-            config = services.settings.config_file
-            folder = config.parent if config and config.parent.is_dir() else services.settings.data_dir
-            transport = child_process(self.name, self.settings, folder / (self.settings.cwd or ""), self._lose)
+            folder = beside_config(self.settings.cwd or Path(), services.settings)
+            transport = child_process(self.name, self.settings, folder, self._lose)
         else:
             transport = over_http(self.settings, services.db, self._lose)
         self.client = Client(

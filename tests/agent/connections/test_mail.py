@@ -80,3 +80,19 @@ async def test_a_silent_server_ends_in_an_error(make_turn, call):
         await call(mail_search, make_turn(mail={"work": account}))
     for one in (*held, server):
         one.close()
+
+
+async def test_a_server_that_searches_only_ascii_is_not_taken_for_a_wrong_setting(make_turn, call):
+    async def exchange(reader, writer):
+        writer.write(b"* OK ready\r\n")
+        answers = {b"CAPABILITY": b"* CAPABILITY IMAP4rev1\r\n", b"LOGOUT": b"* BYE now\r\n"}
+        async for line in reader:
+            tag, command = line.split()[:2]
+            verdict = b"NO [BADCHARSET (US-ASCII)] unsupported" if b"UTF-8" in line else b"OK done"
+            writer.write(answers.get(command, b"") + b"%s %s\r\n" % (tag, verdict))
+        writer.close()
+
+    async with await asyncio.start_server(exchange, "127.0.0.1", 0) as server:
+        account = ACCOUNT | {"port": server.sockets[0].getsockname()[1], "security": "none"}
+        with pytest.raises(Problem, match="ASCII letters"):
+            await call(mail_search, make_turn(mail={"work": account}), query="ödeme")

@@ -157,6 +157,12 @@ async def test_other_folders_and_long_lists_over_starttls(imap, make_turn, call)
         await call(mail_search, turn, query="since:03/04/2026")
 
 
+async def test_a_certificate_is_found_beside_the_config(imap, make_turn, call, tmp_path):
+    (tmp_path / "mail.pem").write_bytes(imap[0]["ca_file"].read_bytes())
+    turn = make_turn(mail={"work": imap[0] | {"ca_file": "mail.pem"}})
+    assert (await call(mail_search, turn)).text == "No mail matches."
+
+
 @pytest.mark.parametrize(
     ("change", "why"), [({"password": "wrong-password"}, "refused the sign-in"), ({"ca_file": None}, "is not trusted")]
 )
