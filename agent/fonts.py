@@ -21,6 +21,9 @@ FOLDERS = (
 PREFERRED = ("notosans-regular", "dejavusans.", "arial.", "notosanscjk-regular", "notosans")
 STYLES = ("bold", "italic", "oblique", "light", "thin", "black", "medium", "condensed", "coloremoji", "lastresort")
 
+# Ticks, crosses and stars carry a table's meaning, and only colour fonts have these, which cannot be drawn.
+DRAWABLE = str.maketrans("✅❌❎⭐", "✔✘✘★", "\ufe0f")
+
 
 @dataclass(frozen=True, slots=True)
 class Fonts:

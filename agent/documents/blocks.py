@@ -2,22 +2,38 @@
 
 import csv
 import io
+import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markdown_it.tree import SyntaxTreeNode
 
+from agent.documents.cells import Rows
 from messages.problems import Problem
 
-Rows = list[list[str]]
 # Without raw HTML and pictures, so that tags stay text and nothing is ever fetched.
 MARKDOWN = (
     MarkdownIt("commonmark", {"html": False, "breaks": True, "maxNesting": 100})
     .enable(["table", "strikethrough"])
     .disable("image")
 )
+_BREAK_OR_PICTURE = re.compile(r"<br ?/?>|!(?=\[[^]\n]{0,300}]\()", re.IGNORECASE)
+
+
+def _break_or_picture(state: StateInline, silent: bool) -> bool:
+    """`<br>` is the only way to break a line in a table's cell. A picture, without its `!`, is a link."""
+    if found := _BREAK_OR_PICTURE.match(state.src, state.pos, state.posMax):
+        if found[0] != "!" and not silent:
+            state.push("hardbreak", "br", 0)
+        state.pos = found.end()
+    return bool(found)
+
+
+MARKDOWN.inline.ruler.push("break_or_picture", _break_or_picture)
 
 
 class Run(NamedTuple):
@@ -27,6 +43,13 @@ class Run(NamedTuple):
     strike: bool = False
     code: bool = False
     link: str = ""
+
+    @property
+    def with_link(self) -> str:
+        return self.text if self.link in ("", self.text) else f"{self.text} ({self.link})"
+
+
+_PLAIN = Run("")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +63,11 @@ class Block:
     @property
     def text(self) -> str:
         return "".join(run.text for run in self.runs)
+
+    @property
+    def right_to_left(self) -> bool:
+        ways = map(unicodedata.bidirectional, self.text)
+        return next((way != "L" for way in ways if way in ("L", "R", "AL")), False)
 
 
 def blocks_of(content: str) -> list[Block]:
@@ -73,7 +101,7 @@ def tables_of(content: str) -> list[tuple[str, Rows]]:
 
 
 def _notes(blocks: list[Block]) -> Rows:
-    rows = [[block.text] for block in blocks if block.text]
+    rows = [["".join(run.with_link for run in block.runs)] for block in blocks if block.text]
     return [[], *rows] if rows else []
 
 
@@ -110,14 +138,14 @@ def _looks_like_csv(content: str) -> bool:
     )
 
 
-def _blocks(parent: SyntaxTreeNode, depth: int, marker: str = "") -> Iterator[Block]:
+def _blocks(parent: SyntaxTreeNode, depth: int, marker: str = "", style: Run = _PLAIN) -> Iterator[Block]:
     for node in parent.children:
         if marker and node.type != "paragraph":
             yield Block("paragraph", level=depth, marker=marker)
         if node.type == "heading":
             yield Block("heading", _runs(node), int(node.tag[1]))
         elif node.type == "paragraph":
-            yield Block("paragraph", _runs(node), depth, marker)
+            yield Block("paragraph", _runs(node, style), depth, marker)
         elif node.type in ("fence", "code_block"):
             yield Block("code", [Run(node.content.rstrip("\n").expandtabs(4), code=True)], depth)
         elif node.type == "table":
@@ -126,10 +154,10 @@ def _blocks(parent: SyntaxTreeNode, depth: int, marker: str = "") -> Iterator[Bl
         elif node.type == "hr":
             yield Block("rule")
         elif node.type == "blockquote":
-            yield from _blocks(node, depth + 1)
+            yield from _blocks(node, depth + 1, style=Run("", italic=True))
         else:
             for number, item in enumerate(node.children, int(node.attrs.get("start", 1))):
-                yield from _blocks(item, depth + 1, f"{number}." if node.type == "ordered_list" else "•")
+                yield from _blocks(item, depth + 1, f"{number}." if node.type == "ordered_list" else "•", style)
         marker = ""
 
 
@@ -137,10 +165,7 @@ def _cell(node: SyntaxTreeNode) -> str:
     written = node.children[0].content
     if written.startswith("="):  # a formula's asterisks are not emphasis
         return written
-    return "".join(f"{run.text} ({run.link})" if run.link not in ("", run.text) else run.text for run in _runs(node))
-
-
-_PLAIN = Run("")
+    return "".join(run.with_link for run in _runs(node))
 
 
 def _runs(node: SyntaxTreeNode, style: Run = _PLAIN) -> list[Run]:

@@ -5,9 +5,11 @@ import html
 import io
 import json
 import re
+from typing import Any
 
-from agent.documents import office_files
-from agent.documents.blocks import MARKDOWN, Rows, blocks_of, tables_of
+from agent.documents.blocks import MARKDOWN, blocks_of, tables_of
+from agent.documents.cells import Rows, typed
+from agent.fonts import DRAWABLE
 from messages.problems import Problem
 
 _STYLE = (
@@ -31,21 +33,32 @@ def create(form: str, content: str, title: str) -> tuple[bytes, str]:
     if form == "pdf":
         from agent.documents.pdf_file import pdf
 
-        return pdf(blocks_of(content), title)
-    writers = {
-        "csv": lambda: _csv(content),
-        "json": lambda: _json(content),
-        "html": lambda: _html(content, title),
-        "docx": lambda: office_files.word(blocks_of(content)),
-        "xlsx": lambda: office_files.workbook(tables_of(content)),
-        "pptx": lambda: office_files.slides(blocks_of(content), title),
-    }
-    return writers[form](), ""
+        return pdf(blocks_of(content.translate(DRAWABLE)), title)
+    if form == "html":
+        return _html(content, title), ""
+    if form in ("csv", "json"):
+        return (_csv if form == "csv" else _json)(content), ""
+    _office(form, content, title).save(file := io.BytesIO())
+    return file.getvalue(), ""
+
+
+def _office(form: str, content: str, title: str) -> Any:
+    if form == "xlsx":
+        from agent.documents.excel_file import workbook
+
+        return workbook(tables_of(content))
+    if form == "docx":
+        from agent.documents.word_file import document
+
+        return document(blocks_of(content))
+    from agent.documents.slides_file import presentation
+
+    return presentation(blocks_of(content), title)
 
 
 def _csv(content: str) -> bytes:
     def inert(cell: str) -> str:
-        formula = cell.lstrip().startswith(("=", "+", "-", "@")) and not re.fullmatch(r"[+-][\d .,]*%?", cell)
+        formula = cell.lstrip().startswith(("=", "+", "-", "@")) and not re.fullmatch(r"[+-][$€£]?[\d .,]*%?", cell)
         return f"'{cell}" if formula else cell
 
     writer = csv.writer(text := io.StringIO())
@@ -64,7 +77,7 @@ def _json(content: str) -> bytes:
         (_, (names, *rows)), *others = [("", [[]])] if content[:1] in "[{" else tables_of(content)
         if others or not rows or len(set(names)) < len(names) or any(len(row) != len(names) for row in rows if row):
             raise Problem(f"The content is neither JSON ({error}) nor one table with distinct headings.") from None
-        records = [dict(zip(names, map(office_files.typed, row), strict=True)) for row in rows if row]
+        records = [dict(zip(names, map(typed, row), strict=True)) for row in rows if row]
         content = json.dumps(records, ensure_ascii=False, indent=2)
     return f"{content}\n".encode()
 

@@ -1,11 +1,11 @@
 """Writes a PDF, in whichever installed fonts its text needs."""
 
 import unicodedata
-from collections.abc import Iterable
 
 from fpdf import FPDF, FontFace
 
-from agent.documents.blocks import Block, Rows
+from agent.documents.blocks import Block, Run
+from agent.documents.cells import Rows, columns_of
 from agent.fonts import fonts_for, styled
 from messages.problems import Problem
 
@@ -38,9 +38,8 @@ def pdf(blocks: list[Block], title: str) -> tuple[bytes, str]:
     page.add_page()
     for block in blocks:
         _block(page, block)
-    return bytes(
-        page.output()
-    ), f"No installed font has {fonts.missing[:20]}, so that is left out." if fonts.missing else ""
+    remark = f"No installed font has {fonts.missing[:20]}, so that is left out." if fonts.missing else ""
+    return bytes(page.output()), remark
 
 
 def _needs_shaping(text: str) -> bool:
@@ -50,17 +49,18 @@ def _needs_shaping(text: str) -> bool:
     )
 
 
-def _right_to_left(text: str) -> bool:
-    return next((way != "L" for way in map(unicodedata.bidirectional, text) if way in ("L", "R", "AL")), False)
-
-
 def _style(bold: bool, italic: bool) -> str:
     return "B" * bold + "I" * italic
 
 
+def _family(run: Run) -> str:
+    """Every PDF reader has Courier, but only for Latin letters."""
+    return "courier" if run.code and run.text.isascii() else "font0x"
+
+
 def _block(page: FPDF, block: Block) -> None:
     heading = block.kind == "heading"
-    size = HEADINGS[block.level - 1] if heading else BODY - (block.kind == "code")
+    size = HEADINGS[block.level - 1] if heading else BODY - 2 * (block.kind == "code")
     line = size * 0.53
     page.set_font("font0x", "B" * heading, size)
     if heading and page.will_page_break(line + 25):
@@ -72,10 +72,11 @@ def _block(page: FPDF, block: Block) -> None:
     elif block.kind == "rule":
         page.line(page.l_margin, page.y, page.w - page.r_margin, page.y)
     elif block.kind == "code":
+        page.set_font(_family(block.runs[0]), size=size)
         page.set_fill_color(240)
         page.multi_cell(0, line, block.text, align="L", fill=True, new_x="LMARGIN")
         page.set_fill_color(255)
-    elif _right_to_left(block.text):  # runs are placed from the left, so such a paragraph is written as one
+    elif block.right_to_left:  # runs are placed from the left, so such a paragraph is written as one
         page.multi_cell(0, line, f"{block.marker} {block.text}".strip(), align="R", new_x="LMARGIN")
     else:
         if block.marker:
@@ -83,27 +84,23 @@ def _block(page: FPDF, block: Block) -> None:
             page.cell(2 * INDENT, line, block.marker, align="R")
         for run in block.runs:
             style = _style(run.bold or heading, run.italic) + "U" * bool(run.link) + "S" * run.strike
-            page.set_font("font0x", style, size)
+            page.set_font(_family(run), style, size)
             page.write(line, run.text, run.link)
         page.ln(line)
     page.ln(1 if block.marker else 3)
 
 
 def _table(page: FPDF, rows: Rows) -> None:
-    count = max(map(len, rows))
-    rows = [row + [""] * (count - len(row)) for row in rows]
-    page.set_font_size(10 if count < 12 else 7)
+    columns = columns_of(rows)
+    rows = [row + [""] * (len(columns) - len(row)) for row in rows]
+    page.set_font_size(10 if len(columns) < 12 else 7)
     page.set_draw_color(170)
-    widths = [_width(column) for column in zip(*rows, strict=True)]
+    widths, sides = [one.share for one in columns], ["RIGHT" if one.numeric else "LEFT" for one in columns]
     header = FontFace(emphasis="B", fill_color=230)
     try:
-        with page.table(rows, col_widths=widths, text_align="LEFT", line_height=5, padding=1.2, headings_style=header):
+        with page.table(rows, col_widths=widths, text_align=sides, line_height=5, padding=1.2, headings_style=header):
             pass
     except ValueError as error:
         raise Problem(
             "A table has a row taller than a page, or too many columns. Split it, or make an xlsx."
         ) from error
-
-
-def _width(column: Iterable[str]) -> float:
-    return min(40, max(map(len, column))) + 5.0

@@ -1,17 +1,16 @@
 """Tables. A long one continues on further pictures, and a wide one becomes a card for each row."""
 
-import re
 from dataclasses import dataclass
 
 from matplotlib.patches import Rectangle
 
+from agent.documents.cells import are_figures
 from agent.media.drawing import Drawing
 from agent.media.sheet import INK, MARGIN, MUTED, RULE, WASH, WIDTH, Block, Sheet, new_page, png, write
 from messages.problems import Problem
 
 SIZE, PAD = 12.5, 7
 WIDEST, TALLEST, MOST_PAGES = 500, 720, 10
-NUMBER = re.compile(r"[-+−(~≈]?\s?[$€£¥₺₹₽]?\s?[-−]?\d[\d.,' \u00a0\u202f]*\s?([%$€£¥₺₹₽kKMB)]|[a-zA-Z]{2,3})?|[-–—]?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +26,7 @@ class Row:
 def draw_table(drawing: Drawing, sheet: Sheet) -> list[bytes]:
     names = drawing.columns
     body = [[(cell or "").strip() for cell in row] + [""] * (len(names) - len(row)) for row in drawing.rows]
-    numeric = [all(NUMBER.fullmatch(cell) for cell in column) for column in zip(*body, strict=True)]
+    numeric = [are_figures(column) for column in zip(*body, strict=True)]
     widths = _widths(sheet, names, body, numeric)
 
     def row(cells: list[str], heading: bool = False) -> Row:
