@@ -9,12 +9,19 @@ from matplotlib.axis import Axis
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.patches import Circle
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import Bbox, BboxBase
 
 from agent.media.drawing import Drawing, Series
-from agent.media.sheet import MARGIN, MUTED, RULE, WIDTH, Sheet, new_page, png, write
+from agent.media.sheet import MARGIN, MUTED, RULE, WIDTH, Block, Sheet, new_page, png, write
 
 COLOURS = ("#2563c9", "#e8833a", "#1f9d78", "#d1495b", "#7d5bc6", "#d4a514", "#3fb0d6", "#8a94a3")
 MARKERS = "osD^vPX*"
+SIDES = (
+    ((0, 4), "center", "bottom"),
+    ((0, -5), "center", "top"),
+    ((6, 0), "left", "center"),
+    ((-6, 0), "right", "center"),
+)
 SMALL = 11
 INNER = WIDTH - 2 * MARGIN
 
@@ -53,11 +60,13 @@ def draw_chart(drawing: Drawing, sheet: Sheet) -> list[bytes]:
     else:
         _frame(axes, drawing, sheet, sideways)
         if drawing.chart == "bar":
-            _bars(axes, drawing, sheet, [label.text for label in labels])
+            _bars(axes, drawing, sheet, labels)
         else:
             _points(axes, drawing, sheet)
     area = (0.025, 1 - (plot_top + plot) / height, 0.94, plot / height)
     ConstrainedLayoutEngine(rect=area).execute(page.figure)  # type: ignore[arg-type]
+    if drawing.chart == "scatter" and len(drawing.labels) == len(drawing.series[0].x) <= 30:
+        _name_points(axes, drawing.labels, drawing.series[0])
     return [png(page)]
 
 
@@ -67,7 +76,9 @@ def figure(value: float, digits: int = 4) -> str:
     for size, unit in ((1e12, "T"), (1e9, "B"), (1e6, "M")):
         if size <= abs(value) < 1e15:
             return f"{value / size:.{digits}g}{unit}"
-    return f"{value:,.{max(digits, 6) if 1000 <= abs(value) < 1e6 else digits}g}"
+    if abs(value) < 1e6:  # cents are never rounded away, and nor is a whole part
+        digits = max(digits, 8 if value == round(value, 2) else 6 if abs(value) >= 1000 else 0)
+    return f"{value:,.{digits}g}"
 
 
 def _values(series: Series) -> list[float]:
@@ -123,7 +134,7 @@ def _numbered(axis: Axis, values: Sequence[float], across: bool) -> None:
     axis.set_major_formatter(lambda at, _: f"{at:.0f}" if years else figure(at if abs(at) > noise else 0, 8))
 
 
-def _bars(axes: Axes, drawing: Drawing, sheet: Sheet, side_labels: list[str]) -> None:
+def _bars(axes: Axes, drawing: Drawing, sheet: Sheet, side_labels: list[Block]) -> None:
     count, places = len(drawing.series), np.arange(len(drawing.labels))
     room = (INNER - 50) / len(places)
     figures = [["" if value is None else figure(value) for value in one.values] for one in drawing.series]
@@ -135,9 +146,11 @@ def _bars(axes: Axes, drawing: Drawing, sheet: Sheet, side_labels: list[str]) ->
         if legible:
             axes.bar_label(bars, figures[number], padding=3, size=10)
     if side_labels:
-        axes.set_yticks(places, side_labels)
+        axes.set_yticks(places, [label.text for label in side_labels])
         axes.set_ylim(len(places) - 0.5, -0.5)
-        axes.margins(x=0.25)
+        beside = max(sheet.measure(text, 10) for row in figures for text in row) + 6
+        ends = len({value < 0 for one in drawing.series for value in one.values if value})
+        axes.margins(x=beside / max(40, INNER - 30 - max(label.width for label in side_labels) - ends * beside))
         axes.axvline(0, color=MUTED, linewidth=0.8)
     else:
         axes.set_xticks(places, [sheet.wrap(label, room - 2, SMALL).text for label in drawing.labels])
@@ -157,13 +170,33 @@ def _points(axes: Axes, drawing: Drawing, sheet: Sheet) -> None:
             axes.plot(x, y, color=colour, linewidth=2 if len(y) < 200 else 1, marker=marker, markersize=dot)
     if by_label:
         longest = max(drawing.labels, key=len)
-        room = min(80, sheet.measure(longest.replace("\n", " "), SMALL)) + 10
-        shown = range(0, len(drawing.labels), math.ceil(len(drawing.labels) * room / (INNER - 45)))
+        room = min(80, sheet.measure(longest.replace("\n", " "), SMALL)) + 14
+        shown = range(0, len(drawing.labels), math.ceil(len(drawing.labels) * room / (INNER - 60)))
         axes.set_xticks(shown, [sheet.wrap(drawing.labels[place], 80, SMALL).text for place in shown])
     else:
         axes.xaxis.grid(color=RULE, linewidth=0.7)
         _numbered(axes.xaxis, [x for series in drawing.series for x in series.x], True)
-    if drawing.chart == "scatter" and len(drawing.labels) == len(drawing.series[0].x) <= 30:
-        for label, x0, y0 in zip(drawing.labels, drawing.series[0].x, _values(drawing.series[0]), strict=True):
-            axes.annotate(label, (x0, y0), (0, 6), textcoords="offset points", ha="center", size=10)
+    if drawing.chart == "scatter":
         axes.margins(0.12)
+
+
+def _name_points(axes: Axes, labels: Sequence[str], series: Series) -> None:
+    """Each name takes the first side of its point that is free, or else the one where it covers least."""
+    points = [(label, x, y) for label, x, y in zip(labels, series.x, series.values, strict=True) if y is not None]
+    taken = [Bbox([axes.transData.transform((x, y))] * 2).padded(9) for _, x, y in points]
+
+    for label, x, y in points:
+        names = [
+            axes.annotate(label, (x, y), offset, textcoords="offset points", ha=across, va=up, size=10)
+            for offset, across, up in SIDES
+        ]
+        boxes = {name: name.get_window_extent() for name in names}
+        best = min(names, key=lambda name: _covered(boxes[name], taken, axes.figure.bbox))
+        taken.append(boxes[best])
+        for name in set(names) - {best}:
+            name.remove()
+
+
+def _covered(box: Bbox, taken: Sequence[Bbox], page: BboxBase) -> float:
+    shared = filter(None, (Bbox.intersection(box, other) for other in taken))
+    return sum(one.width * one.height for one in shared) if page.containsx(box.x0) and page.containsx(box.x1) else 1e9

@@ -61,6 +61,31 @@ def test_each_chart_shows_its_labels(written, chart):
     assert all(word in " ".join(page) for word in ("İzmir", "Riga", "4M", "$x_1$"))
 
 
+@pytest.mark.parametrize(
+    "drawing",
+    [
+        {"labels": ["Customer support", "Research and development", "Legal"], "y_label": "USD", "x_label": "Team",
+         "series": [{"values": [-12500.5, 128000, 0]}]},
+        {"chart": "scatter", "labels": ["Model 3", "Ioniq 5", "ID.4", "Leaf"],
+         "series": [{"x": [42000, 44000, 41000, 29000], "values": [513, 507, 520, 270]}]},
+    ],
+)  # fmt: skip
+def test_no_words_of_a_chart_cover_each_other(monkeypatch, drawing):
+    monkeypatch.setattr(charts, "png", lambda page: sheet.png(page) and page.figure.axes[1])
+    [axes], _ = drawer.draw(Drawing(kind="chart", **drawing))
+    boxes = [one.get_window_extent() for one in (*axes.texts, *axes.get_yticklabels())]
+    assert axes.texts and not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+
+
+def test_figures_keep_their_cents():
+    values = (520.35, 12345.67, 1 / 3, 100000 / 3, 4.2e6, 0)
+    assert list(map(charts.figure, values)) == ["520.35", "12,345.67", "0.3333", "33,333.3", "4.2M", "0"]
+
+
+def test_ticks_and_crosses_are_drawn(written):
+    assert written(kind="table", columns=["a", "b"], rows=[["✅", "❌"]]) == [["a", "b", "✔", "✘"]]
+
+
 def test_a_diagram_shows_every_node_and_label(written):
     edges = [("a", "b", "yes"), ("b", "a", "no"), ("b", "b", "again"), *(("a", f"leaf{n}", "") for n in range(7))]
     edges = [{"source": source, "target": target, "label": label} for source, target, label in edges]
