@@ -137,6 +137,8 @@ def _shown(cell: Any) -> str:
     number = str(value) if isinstance(value, int) else f"{value:.15g}"
     if re.fullmatch("0+", form):
         return number.zfill(len(form))
+    if re.search(r"[0#],(?![0#])", form):  # it is shown in thousands or millions, so its "k" or "M" is no unit
+        form = re.sub(r'"[^"]*"', "", form)
     units = re.findall(r'"([^"]*)"|\[\$([^\]-]*)[^\]]*\]|(?<!_)([$€£¥₺₹₽%])', form)
     return f"{number} {''.join(map(''.join, units)).strip()}".strip()
 

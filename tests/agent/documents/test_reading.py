@@ -76,6 +76,13 @@ def test_a_workbook_is_read_as_it_is_meant():
     assert read(saved(book), "a.xlsx") == f"## Sheet\n| Report |\n{row}\n\n## Old (hidden)\n| kept |"
 
 
+def test_a_value_shown_in_millions_is_not_read_as_that_many_millions():
+    sheet = (book := openpyxl.Workbook()).active
+    sheet.append([1_250_000, 1250])
+    sheet["A1"].number_format, sheet["B1"].number_format = '$0.0,,"M"', '#,##0 "kg"'
+    assert read(saved(book), "a.xlsx") == "## Sheet\n| 1250000 $ | 1250 kg |"
+
+
 def test_slides_keep_groups_and_notes():
     slide = (deck := pptx.Presentation()).slides.add_slide(deck.slide_layouts[6])
     slide.shapes.add_group_shape().shapes.add_textbox(0, 0, 9, 9).text = "Inside"
