@@ -57,8 +57,8 @@ def _table(block: Json) -> str:
     return "\n".join(" | ".join(map(_cell, row)) for row in block.get("rows", ()))
 
 
-def _cell(node: Json | None) -> str:
-    """As mrkdwn, like the text around it."""
+def _cell(node: Any) -> str:
+    """As mrkdwn, like the text around it. An empty cell may be null."""
     match node:
         case {"elements": elements}:
             return "".join(map(_cell, elements))
