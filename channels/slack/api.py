@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -17,6 +17,7 @@ from channels.slack.settings import SlackSettings
 from messages.network import new_session
 
 Json = dict[str, Any]
+log = logging.getLogger(__name__)
 
 PAGE = 200
 MOST_PAGES = 50
@@ -112,17 +113,20 @@ class Api:
             raise _unanswered(method, type(error).__name__) from None
 
     async def listing(self, method: str, field: str, **arguments: Any) -> AsyncIterator[Json]:
-        cursor = None
-        for _ in range(MOST_PAGES):
-            page = await self.call(method, limit=PAGE, cursor=cursor, **arguments)
+        async for page in pages(self.call, method, **arguments):
             for item in page.get(field) or ():
                 yield item
-            if not (cursor := next_cursor(page)):
-                return
 
 
-def next_cursor(page: AsyncSlackResponse) -> str | None:
-    return (page.get("response_metadata") or {}).get("next_cursor") or None
+async def pages(
+    call: Callable[..., Awaitable[AsyncSlackResponse]], method: str, **arguments: Any
+) -> AsyncIterator[AsyncSlackResponse]:
+    cursor = None
+    for _ in range(MOST_PAGES):
+        yield (page := await call(method, limit=PAGE, cursor=cursor, **arguments))
+        if not (cursor := (page.get("response_metadata") or {}).get("next_cursor")):
+            return
+    log.warning("Read only %d rows of %s %s", PAGE * MOST_PAGES, method, arguments.get("channel", ""))
 
 
 def _unanswered(method: str, why: str) -> ChannelError:

@@ -3,12 +3,13 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Iterable
+from functools import partial
 from typing import Any
 
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from channels.errors import RetryAfter, Transient
-from channels.slack.api import BAD_TOKEN, MOST_PAGES, PAGE, Api, Json, Refused, next_cursor
+from channels.slack.api import BAD_TOKEN, Api, Json, Refused, pages
 
 log = logging.getLogger(__name__)
 
@@ -41,20 +42,14 @@ async def said_since(api: Api, chat: str, since: float, known_threads: Iterable[
 
 async def _pages(api: Api, method: str, **arguments: Any) -> AsyncIterator[AsyncSlackResponse]:
     """What the bot may not read ends the listing, so that one closed chat holds up no other."""
-    cursor = None
-    for _ in range(MOST_PAGES):
-        try:
-            page = await _patiently(api, method, limit=PAGE, cursor=cursor, **arguments)
-        except Refused as refusal:
-            if refusal.code in BAD_TOKEN:
-                raise
-            if refusal.code != "thread_not_found":
-                log.warning("Cannot catch up on %s: %s", arguments.get("channel", "new chats"), refusal)
-            return
-        yield page
-        if not (cursor := next_cursor(page)):
-            return
-    log.warning("Caught up on only %d rows of %s %s", PAGE * MOST_PAGES, method, arguments.get("channel", ""))
+    try:
+        async for page in pages(partial(_patiently, api), method, **arguments):
+            yield page
+    except Refused as refusal:
+        if refusal.code in BAD_TOKEN:
+            raise
+        if refusal.code != "thread_not_found":
+            log.warning("Cannot catch up on %s: %s", arguments.get("channel", "new chats"), refusal)
 
 
 async def _patiently(api: Api, method: str, **arguments: Any) -> AsyncSlackResponse:
