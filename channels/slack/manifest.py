@@ -23,9 +23,8 @@ SCOPES = {
 EVENTS = ("app_mention", "message.channels", "message.groups", "message.im", "message.mpim")
 
 
-def manifest(name: str, request_url: str = "") -> dict[str, Any]:
-    """For "Create New App > From a manifest". It asks for Socket Mode unless there is a `request_url`."""
-    target = {"request_url": request_url} if request_url else {}
+def manifest(name: str) -> dict[str, Any]:
+    """For "Create New App > From a manifest"."""
     handle = re.sub(r"[^a-z0-9._-]+", "-", name.lower()).strip("-")[:80] or "dovecote"
     return {
         "display_information": {"name": name.strip()[:35] or "Dovecote"},
@@ -35,9 +34,9 @@ def manifest(name: str, request_url: str = "") -> dict[str, Any]:
         },
         "oauth_config": {"scopes": {"bot": list(SCOPES)}},
         "settings": {
-            "event_subscriptions": {"bot_events": list(EVENTS), **target},
-            "interactivity": {"is_enabled": True, **target},
-            "socket_mode_enabled": not request_url,
+            "event_subscriptions": {"bot_events": list(EVENTS)},
+            "interactivity": {"is_enabled": True},
+            "socket_mode_enabled": True,
             "token_rotation_enabled": False,
         },
     }

@@ -19,12 +19,9 @@ def test_a_config_mistake_names_its_fix(settings, words):
         Slack.Settings.model_validate(settings)
 
 
-def test_the_manifest_suits_each_transport():
-    socket, http = manifest("Büro Bot"), manifest("x" * 50, "https://example.com/channels/slack")
-    assert socket["features"]["bot_user"]["display_name"] == "b-ro-bot"
-    assert socket["settings"]["socket_mode_enabled"] and not http["settings"]["socket_mode_enabled"]
-    assert http["settings"]["interactivity"]["request_url"] == http["settings"]["event_subscriptions"]["request_url"]
-    assert len(http["display_information"]["name"]) == 35
+def test_any_name_fits_the_manifest():
+    assert manifest("Büro Bot")["features"]["bot_user"]["display_name"] == "b-ro-bot"
+    assert len(manifest("x" * 50)["display_information"]["name"]) == 35
 
 
 async def test_the_check_accepts_the_manifest_and_names_what_is_missing(slack, make):
