@@ -10,7 +10,6 @@ from messages.network import new_session, read_up_to
 DOWNLOAD_BYTES = 25 << 20
 TRANSFER_SECONDS = 120
 _GONE = "Discord no longer has the file. Please send it again."
-_TOO_BIG = f"The file is larger than {DOWNLOAD_BYTES >> 20} MB."
 
 
 def attachments_of(message: discord.Message, answered: discord.Message | None) -> tuple[Attachment, ...]:
@@ -30,8 +29,6 @@ def attachments_of(message: discord.Message, answered: discord.Message | None) -
 
 
 async def download(client: discord.Client, attachment: Attachment) -> bytes:
-    if attachment.size > DOWNLOAD_BYTES:
-        raise Permanent(_TOO_BIG)
     chat, message_id, file_id, url = attachment.ref.split(" ", 3)
     if (data := await _fetch(url)) is not None:
         return data
@@ -58,5 +55,5 @@ async def _fetch(url: str) -> bytes | None:
         response.raise_for_status()
         data, whole = await read_up_to(response, DOWNLOAD_BYTES)
     if not whole:
-        raise Permanent(_TOO_BIG)
+        raise Permanent(f"The file is larger than {DOWNLOAD_BYTES >> 20} MB.")
     return data
