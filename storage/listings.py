@@ -22,6 +22,7 @@ Place = tuple[float, str]  # of a row that has no number: its time, and its key
 PREVIEW = 160
 LONGEST_RESULT = 4000
 _NAME = conversations.c.conversation
+_ASKED = (history.c.role == "user") & history.c.message.contains('"_text"', autoescape=True)  # not a note
 _OPEN = approvals.c.decision == "pending"
 
 
@@ -58,7 +59,7 @@ def web_chats(connection: Connection, before: Place | None, most: int) -> list[I
 
 def _conversations(connection: Connection, wanted: ColumnElement[bool], before: Place | None, most: int) -> list[Item]:
     """Each with its first and last question."""
-    asked = select(history.c.id).where(history.c.conversation == _NAME, history.c.role == "user").limit(1)
+    asked = select(history.c.id).where(history.c.conversation == _NAME, _ASKED).limit(1)
     first, last = asked.order_by(history.c.id).scalar_subquery(), asked.order_by(history.c.id.desc()).scalar_subquery()
     query = select(_NAME.label("id"), conversations.c.at, first.label("first"), last.label("last"))
     rows = _latest(connection, query.where(wanted), conversations.c.at, _NAME, before, most)
@@ -72,7 +73,7 @@ def _conversations(connection: Connection, wanted: ColumnElement[bool], before: 
 
 
 def said_in(connection: Connection, conversation: str, before: int | None, most: int) -> list[Item]:
-    """As the model saw it: with tool calls and their results."""
+    """As the model saw it: with tool calls, their results, and the gateway's notes of what a job posted."""
     return _said(connection, history.c.conversation == conversation, before, most)
 
 
@@ -84,6 +85,8 @@ def _said(connection: Connection, wanted: ColumnElement[bool], before: int | Non
         message, entered = json.loads(row.pop("message")), row.pop("entry")
         text = redact(message.get("_text") or message.get("content") or "")
         row["text"] = shorten(text, LONGEST_RESULT) if row["role"] == "tool" else text
+        if row["role"] == "user" and "_text" not in message:
+            row["role"] = "note"
         row["name"] = json.loads(entered)["message"]["sender"].get("name", "") if entered else ""
         calls = (call["function"] for call in message.get("tool_calls") or ())
         row["calls"] = [{"name": call["name"], "arguments": redact(call["arguments"])} for call in calls]

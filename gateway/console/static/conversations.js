@@ -11,6 +11,7 @@ const step = (words, text) => h("details.step", {}, h("summary", {}, words), h("
 
 async function said({ role, text, at, person, name, calls }) {
   if (role === "tool") return [step("Result", text)];
+  if (role === "note") return [step("Note to the model", text)];
   const words =
     text && (await message({ role, text, at, literal: role === "user", by: role === "user" ? name || person : null }));
   return [words, ...calls.map((call) => step(["Called ", h("code", {}, call.name)], call.arguments))].filter(Boolean);

@@ -83,7 +83,7 @@ async def test_pages_skip_and_repeat_nothing_where_times_are_equal(start):
     def fill(connection):
         for name in names:
             conversations.claim(connection, name, name)
-            history.append(connection, name, 0, name, name, [{"role": "user", "content": f"from {name}"}])
+            history.append(connection, name, 0, name, name, [{"role": "user", "_text": f"from {name}"}])
             facts.put(connection, facts.Fact(name, name, name, "key", name, "core"))
         connection.execute(conversations.conversations.update().values(at=1.5e9))
 
@@ -177,3 +177,14 @@ def test_markdown_makes_only_known_elements_and_web_links(text):
     for element in elements(trees([text])[0]):
         assert element["tag"] in TAGS | {"tbody", "tr", "th", "td", *(f"h{n}" for n in range(1, 7))}
         assert element.get("href", "https://").startswith("https://")
+
+
+async def test_what_a_job_posted_is_not_shown_as_the_persons_words(start, use, telegram):
+    bot = await start(telegram)
+    await use(telegram, ("cron_add", {"expression": "0 9 1 1 *", "message": "Stretch"}), ("cron_run", {"id": 1}))
+    await telegram.reply("Stretch")
+    await bot.settled()
+    [conversation] = await every_page(bot, "/api/conversations")
+    said = await every_page(bot, "/api/history", conversation=conversation["id"])
+    assert [one["text"] for one in said if one["role"] == "user"] == [conversation["last"]] == ["please do it"]
+    assert ["posted in this chat" in one["text"] for one in said if one["role"] == "note"] == [True]
