@@ -126,3 +126,8 @@ async def test_the_gateway_tool_reports_sends_and_broadcasts(start, use, telegra
         status, *_ = await use(telegram, *(("gateway", call) for call in calls))
         assert (await frames_until(socket, "broadcast"))[-1]["text"] == "for all"
     assert '"connected"' in status and (await telegram.reply("for two")).chat == telegram.dm(2)
+
+
+async def test_a_body_as_windows_saves_it_is_read(start):
+    body = '{\r\n"text": "tok999999"\r\n}\r\n'.encode("utf-8-sig")
+    assert (await (await start()).http("POST", "/api/messages", data=body))[1]["reply"] == "re tok999999"
