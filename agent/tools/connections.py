@@ -3,6 +3,7 @@
 import asyncio
 import json
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
@@ -74,15 +75,12 @@ def _state(connection: Connection) -> str:
     return f"{connection.name}: {connection.kind}, {connection.state}"
 
 
-@tool(
-    group="connections",
-    status="Listing connections…",
-    effect=Effect.READS,
-    members=True,
-    why_off=_why_none,
-    offered=_any_open,
-    starts=Directory,
+_connection_tool = partial(
+    tool, group="connections", members=True, why_off=_why_none, offered=_any_open, starts=Directory
 )
+
+
+@_connection_tool(status="Listing connections…", effect=Effect.READS)
 async def connections_list(_: Arguments, turn: Turn) -> str:
     """List the MCP servers, mailboxes and apps that you may use."""
     await _directory(turn).ready()
@@ -94,15 +92,7 @@ class Listing(Arguments):
     page: int = Field(1, ge=1, le=125)
 
 
-@tool(
-    group="connections",
-    status="Listing tools…",
-    effect=Effect.READS,
-    members=True,
-    why_off=_why_none,
-    offered=_any_open,
-    starts=Directory,
-)
+@_connection_tool(status="Listing tools…", effect=Effect.READS)
 async def connection_tools(listing: Listing, turn: Turn) -> str:
     """List a connection's tools with their schemas, 8 a page."""
     connection = _directory(turn).find(listing.connection, turn)
@@ -117,15 +107,10 @@ class Call(Arguments):
     arguments: Object = Field(default_factory=dict)
 
 
-@tool(
-    group="connections",
+@_connection_tool(
     status="Using a connection…",
     effect=lambda call, turn: _effect(call.connection, call.tool, turn),
     aliases=lambda call, turn: _aliases(call.connection, call.tool, turn),
-    members=True,
-    why_off=_why_none,
-    offered=_any_open,
-    starts=Directory,
     timeout=_OWN_LIMITS,
 )
 async def connection_call(call: Call, turn: Turn) -> Result:
@@ -174,19 +159,16 @@ def _has_mailbox(turn: Turn) -> bool:
     return bool(_directory(turn).open_to(turn, Mailbox))
 
 
+_mail_tool = partial(
+    tool, group="connections", effect=Effect.READS, members=True, why_off=_why_no_mail, offered=_has_mailbox
+)
+
+
 class MailSearch(Search):
     connection: str | None = Field(None, description="The mailbox, if there are several")
 
 
-@tool(
-    group="connections",
-    status="Searching mail…",
-    effect=Effect.READS,
-    members=True,
-    why_off=_why_no_mail,
-    offered=_has_mailbox,
-    timeout=_OWN_LIMITS,
-)
+@_mail_tool(status="Searching mail…", timeout=_OWN_LIMITS)
 async def mail_search(asked: MailSearch, turn: Turn) -> Result:
     """Find email in a mailbox, newest first."""
     mailbox = _directory(turn).find(asked.connection, turn, Mailbox)
@@ -197,15 +179,7 @@ class MailRead(Read):
     connection: str | None = Field(None, description="Only if the id does not name its mailbox")
 
 
-@tool(
-    group="connections",
-    status="Reading mail…",
-    effect=Effect.READS,
-    members=True,
-    why_off=_why_no_mail,
-    offered=_has_mailbox,
-    timeout=_OWN_LIMITS,
-)
+@_mail_tool(status="Reading mail…", timeout=_OWN_LIMITS)
 async def mail_read(asked: MailRead, turn: Turn) -> Result:
     """Read one email. It stays unread."""
     mailbox = _directory(turn).find(
