@@ -6,7 +6,7 @@ import pytest
 from channels.catalog import channel_class
 
 pytest.register_assert_rewrite("channels.testing")
-from channels.testing import ChannelContract  # noqa: E402
+from channels.testing import ChannelContract, eventually  # noqa: E402
 
 
 class Folders:
@@ -47,3 +47,10 @@ class TestSpool(ChannelContract):
     @pytest.fixture
     def platform(self, tmp_path):
         return Folders(tmp_path)
+
+    async def test_a_name_that_is_used_again_is_a_new_message(self, platform, host):
+        for text in ("first", "second"):
+            platform.ids = itertools.count()
+            platform.say(text)
+            await host.heard(text)
+            await eventually(lambda: not list(platform.folder.glob("in/*/*.txt")))

@@ -1,4 +1,4 @@
-"""A channel made of files. A person writes `in/PERSON/ID.txt`, and the answer appears in `out/PERSON/`."""
+"""A channel made of files. A person writes `in/PERSON/NAME.txt`, and the answer appears in `out/PERSON/`."""
 
 import asyncio
 import re
@@ -61,8 +61,9 @@ class Spool:
 def _read(path: Path) -> Inbound:
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         text = file.read(LONGEST).strip()
-    person = path.parent.name
-    return Inbound(path.stem, Address("spool", person), Sender(person, person), text, path.stat().st_mtime)
+    person, written = path.parent.name, path.stat().st_mtime
+    # The gateway drops an id that it has seen, and a file's name alone may be used again.
+    return Inbound(f"{path.stem}@{written}", Address("spool", person), Sender(person, person), text, written)
 
 
 def _write(path: Path, text: str) -> None:
