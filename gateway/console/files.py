@@ -8,10 +8,9 @@ from aiohttp import web
 from pydantic import Field
 
 from agent.turn import SHARED
-from gateway.console.page import GUARDS
 from gateway.console.paging import BY_TIME, place, timed_listing
 from gateway.http.describe import OK, describe, media, page
-from gateway.http.requests import APP, PAGE, Refusal, read_body
+from gateway.http.requests import APP, PAGE, Refusal, ok, read_body
 from gateway.web_channel import WebChannel
 from messages.address import OPERATOR
 from messages.text import storable
@@ -54,7 +53,7 @@ async def download(request: web.Request) -> web.Response:
         data = await request.app[APP].files.read(file.id)
     except FileNotFoundError:
         raise Refusal(404, "the file's content is gone") from None
-    headers = GUARDS | {
+    headers = {
         "Content-Type": file.mime if _INERT.fullmatch(file.mime) else "application/octet-stream",
         "Content-Disposition": f"attachment; filename*=UTF-8''{quote(file.name, safe='')}",
         "Accept-Ranges": "bytes",
@@ -77,7 +76,7 @@ async def delete_file(request: web.Request) -> web.Response:
     if file.person == SHARED:
         raise Refusal(409, f"{file.name} is published from the shared folder. Remove it there.")
     await request.app[APP].files.delete([file.id])
-    return web.json_response({"ok": True})
+    return ok()
 
 
 async def _named(request: web.Request) -> StoredFile:

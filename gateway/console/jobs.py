@@ -7,7 +7,7 @@ from aiohttp import web
 
 from gateway.console.paging import BY_ID
 from gateway.http.describe import Number, describe, page
-from gateway.http.requests import APP, PAGE, cursor, listing, number
+from gateway.http.requests import APP, PAGE, cursor, listing, path_id
 from messages.secrets import redact
 from messages.text import shorten
 from storage import jobs
@@ -43,8 +43,8 @@ async def all_jobs(request: web.Request) -> web.Response:
 @describe({200: page(_RUN)}, query=BY_ID, path={"id": Number})
 async def runs(request: web.Request) -> web.Response:
     """A job's runs with their output, newest first."""
-    job = number(request.match_info["id"], "id") or 0
-    return listing([_run(run) for run in await request.app[APP].db.read(jobs.runs, cursor(request), PAGE, job=job)])
+    found = await request.app[APP].db.read(jobs.runs, cursor(request), PAGE, job=path_id(request))
+    return listing([_run(run) for run in found])
 
 
 def _job(job: jobs.Job) -> dict[str, Any]:

@@ -50,8 +50,9 @@ def _nested(tokens: Iterable["Token"]) -> list[Node]:
             opened.append((token, []))
         elif token.nesting < 0:
             opener, children = opened.pop()
-            bare = not opener or opener.hidden or len(opened) > DEEPEST
-            opened[-1][1].extend(children if bare or not opener else _closed(opener, children))
+            if opener and not opener.hidden and len(opened) <= DEEPEST:
+                children = _closed(opener, children)
+            opened[-1][1].extend(children)
         else:
             opened[-1][1].extend(_leaf(token))
     return opened[0][1]

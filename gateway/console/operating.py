@@ -7,7 +7,7 @@ from aiohttp import web
 from gateway import approvals
 from gateway.console.paging import BY_ID, BY_TIME, place, timed_listing
 from gateway.http.describe import OK, Number, describe, page
-from gateway.http.requests import APP, PAGE, Body, Refusal, cursor, listing, number, read_json
+from gateway.http.requests import APP, PAGE, Body, Refusal, cursor, listing, ok, path_id, read_json
 from messages.address import OPERATOR
 from messages.problems import Problem
 from messages.secrets import redact
@@ -64,7 +64,7 @@ async def decide(request: web.Request) -> web.Response:
         await approvals.answer(request.app[APP], question, decision, OPERATOR, owner=True)
     except Problem as problem:
         raise Refusal(409, str(problem)) from None
-    return web.json_response({"ok": True})
+    return ok()
 
 
 @routes.get("/api/paired")
@@ -82,7 +82,7 @@ async def revoke(request: web.Request) -> web.Response:
     account = await db.read(accounts.get, storable(request.match_info["person"]))
     if not await db.write(accounts.unpair, account.person):
         raise Refusal(404, "that person is not paired")
-    return web.json_response({"ok": True})
+    return ok()
 
 
 @routes.get("/api/outbox")
@@ -104,8 +104,8 @@ def _unsent(item: outbox.Item) -> dict[str, Any]:
 async def retry(request: web.Request) -> web.Response:
     """Send a message again. One that may have arrived is marked as a possible repeat."""
     app = request.app[APP]
-    if not await app.db.write(outbox.retry, number(request.match_info["id"], "id") or 0):
+    if not await app.db.write(outbox.retry, path_id(request)):
         raise Refusal(404, "that message is not waiting, failed or uncertain")
     for address in await app.db.read(outbox.addresses_with_work):
         app.bus.publish("outbox", address)
-    return web.json_response({"ok": True})
+    return ok()

@@ -23,7 +23,7 @@ GUARDS = {
 }
 _OWN = "; ".join(f"{kind}-src 'self'" for kind in ("script", "style", "img", "media", "connect"))
 # With no Trusted Types policy allowed, the browser itself refuses to turn a string into markup.
-_PAGE_GUARDS = GUARDS | {
+_PAGE_GUARDS = {
     "Content-Security-Policy": f"{NOTHING}; {_OWN}; require-trusted-types-for 'script'; trusted-types 'none'",
     "Cross-Origin-Opener-Policy": "same-origin",
 }

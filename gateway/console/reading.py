@@ -8,7 +8,7 @@ from pydantic import Field
 from gateway.console.files import FILE
 from gateway.console.paging import BY_ID, BY_TIME, cursor_parts, place, timed_listing
 from gateway.http.describe import OK, Number, describe, page
-from gateway.http.requests import APP, PAGE, cursor, listing, number
+from gateway.http.requests import APP, PAGE, cursor, listing, ok, path_id
 from messages.text import storable
 from storage import facts, listings, transcripts
 
@@ -68,8 +68,8 @@ async def remembered(request: web.Request) -> web.Response:
 @describe({200: OK}, path={"id": Number})
 async def forget(request: web.Request) -> web.Response:
     """Forget a fact, in the search index too."""
-    await request.app[APP].db.write(facts.remove, [number(request.match_info["id"], "id") or 0])
-    return web.json_response({"ok": True})
+    await request.app[APP].db.write(facts.remove, [path_id(request)])
+    return ok()
 
 
 @routes.get("/api/skills")

@@ -8,7 +8,7 @@ from yarl import URL
 
 from gateway.http.auth import SESSION, SIGNED_OUT, cookie_name, must_be_own_page, public_origin
 from gateway.http.describe import OK, describe
-from gateway.http.requests import APP, Body, Refusal, public, read_json
+from gateway.http.requests import APP, Body, Refusal, ok, public, read_json
 from storage import sign_ins
 
 routes = web.RouteTableDef()
@@ -45,7 +45,7 @@ async def sign_out(request: web.Request) -> web.Response:
 
 
 def _with_cookie(request: web.Request, session: str, seconds: int) -> web.Response:
-    config, response = request.app[APP].config, web.json_response({"ok": True})
+    config, response = request.app[APP].config, ok()
     proxied = request.headers.get("Origin", "") == public_origin(config)
     place = URL(config.gateway.public_url if proxied and config.gateway.public_url else config.local_url)
     response.set_cookie(

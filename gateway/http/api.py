@@ -9,7 +9,7 @@ from pydantic import Field
 from gateway import upkeep
 from gateway.http.asking import ConversationName, reply_response, say
 from gateway.http.describe import OK, Number, describe, page
-from gateway.http.requests import APP, PAGE, Body, Refusal, cursor, listing, matching, public, read_json
+from gateway.http.requests import APP, PAGE, Body, Refusal, cursor, listing, matching, ok, public, read_json
 from messages.address import OPERATOR, Address
 from messages.outbound import Outbound
 from messages.settings import AddressText
@@ -34,7 +34,7 @@ CALL = {
 @public
 async def healthz(_: web.Request) -> web.Response:
     """The process lives."""
-    return web.json_response({"ok": True})
+    return ok()
 
 
 @routes.get("/readyz")
@@ -44,7 +44,7 @@ async def readyz(request: web.Request) -> web.Response:
     """Storage works, and every channel is connected or stands by."""
     if why := request.app[APP].why_not_ready():
         raise Refusal(503, why)
-    return web.json_response({"ok": True})
+    return ok()
 
 
 class Message(Body):
@@ -96,4 +96,4 @@ async def audit_log(request: web.Request) -> web.Response:
 async def wake(request: web.Request) -> web.Response:
     """Look for work at once. The command line calls this after it has written to the database."""
     await upkeep.sweep(request.app[APP], eager=True)
-    return web.json_response({"ok": True})
+    return ok()

@@ -88,6 +88,14 @@ def cursor(request: web.Request) -> int | None:
     return number(request.query.get("cursor"), "cursor")
 
 
+def path_id(request: web.Request) -> int:
+    return number(request.match_info["id"], "id") or 0
+
+
+def ok() -> web.Response:
+    return web.json_response({"ok": True})
+
+
 def listing(items: Sequence[dict[str, Any]]) -> web.Response:
     """One page of at most `PAGE` items, newest first, each with an `id`."""
     return web.json_response({"items": items, "next": str(items[-1]["id"]) if len(items) == PAGE else None})

@@ -4,7 +4,7 @@ import { path } from "./api.js";
 import { h } from "./dom.js";
 import { clock } from "./format.js";
 import { listing, unfolding } from "./listing.js";
-import { badge, empty, meta, name, page } from "./parts.js";
+import { badge, empty, meta, name, page, pre } from "./parts.js";
 
 const WORDS = { allow: "allowed", deny: "denied" };
 
@@ -16,7 +16,7 @@ function draw({ at, person, conversation, tool, arguments: given, decision, outc
     ],
     badge(decision, WORDS[decision]),
     () => [
-      h("pre", { tabindex: 0 }, JSON.stringify(given, null, 2)),
+      pre(JSON.stringify(given, null, 2)),
       h("p.as-written", {}, h("strong", {}, "Outcome: "), outcome),
       h("p", {}, "In ", h("a", { href: path`#/conversations/in/${conversation}` }, conversation)),
     ],

@@ -2,7 +2,7 @@
 
 import { get, on } from "./api.js";
 import { fill, h } from "./dom.js";
-import { duration } from "./format.js";
+import { capitalised, duration } from "./format.js";
 import { icon } from "./icons.js";
 import { badge, empty, page, section, toneOf } from "./parts.js";
 
@@ -25,12 +25,7 @@ function view({ channels, hooks, inbox, outbox, approvals, trouble, model, uptim
   const { waiting = 0, sending = 0, failed = 0, uncertain = 0 } = outbox;
   const holes = [
     ...Object.entries(channels).map(([name, { state, reason, since }]) =>
-      pigeonhole(
-        name[0].toUpperCase() + name.slice(1),
-        state,
-        `for ${duration(Math.max(0, Date.now() / 1000 - since))}`,
-        reason,
-      ),
+      pigeonhole(capitalised(name), state, `for ${duration(Math.max(0, Date.now() / 1000 - since))}`, reason),
     ),
     ...hooks.map((name) => pigeonhole(name, "on", `Webhook at /webhook/${name}`)),
   ];

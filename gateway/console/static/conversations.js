@@ -2,12 +2,12 @@
 
 import { get, path } from "./api.js";
 import { h } from "./dom.js";
-import { when } from "./format.js";
+import { capitalised, when } from "./format.js";
 import { listing } from "./listing.js";
 import { message } from "./message.js";
-import { action, backTo, empty, meta, name, page, tabs } from "./parts.js";
+import { action, backTo, empty, meta, name, page, pre, tabs } from "./parts.js";
 
-const step = (words, text) => h("details.step", {}, h("summary", {}, words), h("pre", { tabindex: 0 }, text));
+const step = (words, text) => h("details.step", {}, h("summary", {}, words), pre(text));
 
 async function said({ role, text, at, person, name, calls }) {
   if (role === "tool") return [step("Result", text)];
@@ -69,7 +69,7 @@ export async function show([kind, value]) {
   ]);
   const choices = { "#/conversations": "All" };
   for (const channel of [...Object.keys(channels).filter((one) => one !== "pushover"), "web"]) {
-    choices[path`#/conversations/on/${channel}`] = channel[0].toUpperCase() + channel.slice(1);
+    choices[path`#/conversations/on/${channel}`] = capitalised(channel);
   }
   return page(
     { title: "Conversations", about: "What people have asked, the most recent first." },

@@ -4,12 +4,9 @@ import { get, path } from "./api.js";
 import { h } from "./dom.js";
 import { clock } from "./format.js";
 import { listing, unfolding } from "./listing.js";
-import { badge, empty, meta, name, page, tabs } from "./parts.js";
+import { badge, empty, meta, name, page, pre, tabs } from "./parts.js";
 
-async function payload(id) {
-  const { body } = await get(path`api/events/${id}`);
-  return h("pre", { tabindex: 0 }, indented(body));
-}
+const payload = async (id) => pre(indented((await get(path`api/events/${id}`)).body));
 
 function indented(json) {
   // A long id would be rounded on its way through a number.

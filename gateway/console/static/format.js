@@ -12,6 +12,7 @@ const UNITS = [
 export const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 }).format;
 export const dollars = new Intl.NumberFormat("en", { style: "currency", currency: "USD" }).format;
 export const day = (date) => date.toLocaleDateString(undefined, { month: "short", day: "numeric" });
+export const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
 export const count = (number, noun) => `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
 
 export function size(bytes) {

@@ -4,7 +4,7 @@ import { path } from "./api.js";
 import { h } from "./dom.js";
 import { clock, duration, when } from "./format.js";
 import { listing, unfolding } from "./listing.js";
-import { badge, empty, meta, name, page, tabs } from "./parts.js";
+import { badge, empty, meta, name, page, pre, tabs } from "./parts.js";
 
 function rhythm({ cron, every, zone }) {
   if (cron) return [name(cron), ` ${zone}`];
@@ -32,10 +32,7 @@ function draw({ id, person, to, description, timing, tasks, state, note, next_at
     ],
     badge(state),
     async () => [
-      tasks.map((task) => [
-        meta(`${task.id} ${task.kind}, with the rights of ${person}`),
-        h("pre", { tabindex: 0 }, task.text),
-      ]),
+      tasks.map((task) => [meta(`${task.id} ${task.kind}, with the rights of ${person}`), pre(task.text)]),
       await listing(path`api/jobs/${id}/runs`, {
         draw: drawRun,
         look: "runs",

@@ -2,6 +2,7 @@
 
 import { post } from "./api.js";
 import { fill, h } from "./dom.js";
+import { pre } from "./parts.js";
 
 const TAGS = new Set("p strong em s code blockquote ul ol li hr br thead tbody tr th td".split(" "));
 const BATCH = { texts: 100, characters: 100_000 };
@@ -12,7 +13,7 @@ function build(node) {
   const { tag, href, start, align } = node;
   const children = node.children.map(build);
   if (tag === "a") return h("a", { href, title: href, target: "_blank", rel: "noopener noreferrer" }, children);
-  if (tag === "pre") return h("pre", { tabindex: 0 }, children);
+  if (tag === "pre") return pre(children);
   if (tag === "table") return h("div.wide", { tabindex: 0 }, h("table", {}, children));
   if (/^h[1-6]$/.test(tag)) return h(tag < "h3" ? "h3" : "h4", {}, children); // below the page's own headings
   return TAGS.has(tag) ? h(tag, { start, "data-align": align, dir: tag === "p" && "auto" }, children) : children;

@@ -12,6 +12,7 @@ const TONES = {
 export const toneOf = (state) => Object.keys(TONES).find((tone) => TONES[tone].includes(state));
 export const badge = (state, words = state) => h("span.badge", { "data-tone": toneOf(state) }, words);
 export const name = (text) => h("span.name", {}, text);
+export const pre = (content) => h("pre", { tabindex: 0 }, content);
 export const meta = (...items) =>
   h(
     "p.meta",
