@@ -32,6 +32,7 @@ _TIME = re.compile(r"(?<![\d:./-])(at )?(\d\d?)(?:[:.](\d\d)(?::(\d\d))?)? ?([ap
 _PART_OF_DAY = re.compile(r"\b(?:in the |at )?(morning|afternoon|evening|night)s?\b")
 _WEEKDAY = r"(mon|tue|wed|thu|fri|sat|sun)(?:s|rs?|nes|ur)?(?:days?)?"
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_SMALL_HOURS = (*range(6), *range(12, 16))  # "tonight at 1" has been read as 13:00
 _FILLER = re.compile(r"\b(on|the|of|and|at)\b|[,&]")
 _ZONE = re.compile(r" \(?(utc|gmt|[a-z]+/[a-z_/-]+)\)?$")
 _MACROS = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@weekly": "0 0 * * 0", "@monthly": "0 0 1 * *"}
@@ -86,6 +87,8 @@ def _once(words: str, here: datetime) -> float:
         times = [here.time()]
     if len(times) != 1:
         raise Problem(f"{words!r} does not name one time of day. {FORMS}")
+    if rest and re.search(r"\b(evening|night)\b", words) and times[0].hour in _SMALL_HOURS:
+        raise Problem("After midnight, that night belongs to the next day. Give the date, with a time like 00:30.")
     return _local(_day(rest, times[0], here), times[0], here)
 
 

@@ -107,6 +107,8 @@ def test_recurring(text, cron):
         "at 8": "am or pm",
         "tomorrow at 5": "am or pm",
         "friday at midnight": "start or its end",
+        "tomorrow evening at 12": "next day",
+        "friday night at 1": "next day",
         "next week at 9:00": "ambiguous",
         "tomorrow": "time of day",
         "2031-04-03": "time of day",
