@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
@@ -40,7 +41,7 @@ class ResourceSettings(Section):
 
 
 class Remote(Section):
-    url: str = Field(pattern=r"^(https?://|ssh://|file://|/|\w[\w.@-]*:[^:])")
+    url: str
     username: str = "x-access-token"
     token: Secret | None = None
     ssh_key: FullPath | None = None
@@ -52,11 +53,15 @@ class Remote(Section):
 
     @field_validator("url")
     @classmethod
-    def _without_credential(cls, url: str) -> str:
+    def _plain_address(cls, url: str) -> str:
         parts = urlsplit(url)
         if credential := parts.password or (parts.scheme.startswith("http") and parts.username):
             conceal(credential)
             raise ValueError("must hold no user name or password, since the model sees it; use `username` and `token`")
+        if not re.match(r"https?://|ssh://|file://|/|\w[\w.@-]*:[^:]", url):
+            raise ValueError(
+                "must be like https://github.com/team/site.git, git@github.com:team/site.git or a full path"
+            )
         return url
 
 

@@ -142,3 +142,8 @@ async def test_the_khronos_validator_finds_no_fault(make_turn, call, studio):
     report = json.loads(subprocess.run(command, input=(await sent(turn))[1], check=True, capture_output=True).stdout)
     assert [issue for issue in report["issues"]["messages"] if issue["severity"] < 3] == []
     assert report["info"]["hasTextures"] and report["info"]["materialCount"] == 3
+
+
+def test_a_mistyped_texture_size_gets_an_example(make_turn):
+    with pytest.raises(ValueError, match='must be like "1024x1024"'):
+        make_turn(image_model={"size": "1024"})

@@ -213,3 +213,8 @@ def test_only_push_is_supervised_and_an_option_is_no_name():
 def test_a_remote_is_a_plain_address(url):
     with pytest.raises(ValidationError):
         GitSettings(remotes={"site": url})
+
+
+def test_a_remote_that_is_no_address_gets_an_example(make_turn):
+    with pytest.raises(ValueError, match="must be like https"):
+        make_turn(git={"remotes": {"site": "github.com/team/site"}})
