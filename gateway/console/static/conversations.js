@@ -27,7 +27,7 @@ async function transcript(conversation) {
     earlier.hidden = !(cursor = next);
   }
   await load();
-  const own = conversation.match(/^web:(.*)/)?.[1];
+  const own = conversation.match(/^web:([^/]+)$/)?.[1]; // one with a slash is an OpenAI client's
   const beside = own && h("a.button", { href: path`#/chat/${own}` }, "Open in the chat");
   return page(
     { title: conversation, before: backTo("#/conversations", "Conversations"), beside },

@@ -289,3 +289,14 @@ async def test_it_works_under_the_documented_sub_path_of_nginx(start, page, link
         await asyncio.to_thread(proxy.wait)
     log = (tmp_path / "access.log").read_text()
     assert '" 404 ' not in log and address.partition("=")[2] not in log
+
+
+async def test_only_a_conversation_that_can_be_continued_opens_in_the_chat(console, page):
+    bot = await console()
+    await bot.http("POST", "/api/messages", json={"text": "from a script", "conversation": "notes"})
+    await bot.http("POST", "/v1/chat/completions", json={"messages": [{"role": "user", "content": "from a client"}]})
+    for words, links in (("from a script", 1), ("from a client", 0)):
+        await page.goto(f"{bot.url}/#/conversations")
+        await page.get_by_role("link", name=words).filter(has_text="web:").click()
+        await expect(page.get_by_role("article").first).to_contain_text(words)
+        assert await page.get_by_role("link", name="Open in the chat").count() == links
