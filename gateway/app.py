@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Mapping
 from contextlib import asynccontextmanager
 from contextvars import Context
 from typing import Any, ClassVar, TypeVar
@@ -34,8 +34,9 @@ from messages.outbound import Outbound
 from messages.problems import Problem, require
 from storage import inbox, outbox
 from storage.approvals import Approval
-from storage.database import Database
+from storage.database import Database, Unavailable
 from storage.files import FileStore
+from storage.inbox import Entry
 from storage.queues import Queues
 
 T = TypeVar("T")
@@ -134,15 +135,37 @@ class App:
     def capabilities(self) -> Mapping[str, Capabilities]:
         return {name: link.channel.capabilities for name, link in self.links.items() if name != "webhook"}
 
-    async def transact(self, work: Callable[[Queues], T], *, persist: bool = False) -> T:
+    async def transact(
+        self,
+        work: Callable[[Queues], T],
+        *,
+        persist: bool = False,
+        entering: Iterable[Entry] = (),
+        sending: Iterable[Outbound] = (),
+    ) -> T:
+        """`entering` and `sending` are hints of what `work` will add.
+
+        Their takers are woken ahead of it. Writes keep their order, so the taking follows in the same commit.
+        """
+
         def run(connection: Connection) -> tuple[T, Queues]:
             return work(queues := Queues(connection)), queues
 
-        result, queues = await (self.db.persist(run) if persist else self.db.write(run))
+        conversations = {entry.conversation for entry in entering if self.dispatcher.wake_ahead(entry)}
+        addresses = {str(message.to) for message in sending if self.delivery.wake_ahead(str(message.to))}
+        try:
+            result, queues = await self.db.write(run)
+        except Unavailable:
+            if not persist:
+                raise
+            conversations = addresses = set()  # they may have looked in vain
+            result, queues = await self.db.persist(run)
         for conversation, source, urgent in queues.conversations:
-            self.dispatcher.wake(conversation, source, urgent)
+            if conversation not in conversations:
+                self.dispatcher.wake(conversation, source, urgent)
         for address in queues.addresses:
-            self.bus.publish("outbox", address)
+            if address not in addresses:
+                self.bus.publish("outbox", address)
         return result
 
     async def send(self, message: Outbound, key: str, person: str = "") -> None:

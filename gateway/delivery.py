@@ -44,6 +44,13 @@ class Delivery:
             woken = asyncio.Event()
             self._lanes[address] = asyncio.create_task(self._drain(to, woken), context=Context()), woken
 
+    def wake_ahead(self, address: str) -> bool:
+        """Wake it if it is idle, for a message that is about to be written. Returns whether it was."""
+        if self.busy(address):
+            return False
+        self.wake(address)
+        return self.busy(address)
+
     def busy(self, to: Address | str) -> bool:
         return str(to) in self._lanes
 

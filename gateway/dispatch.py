@@ -6,6 +6,8 @@ from collections.abc import Awaitable, Callable
 from contextvars import Context
 from weakref import WeakValueDictionary
 
+from storage.inbox import Entry
+
 log = logging.getLogger(__name__)
 SLOTS_A_SOURCE = 32  # so that one person or hook with many conversations leaves room for the others
 MOST_CONVERSATIONS = 20_000  # with work; past this, channels stop taking messages from their platforms
@@ -25,6 +27,12 @@ class Dispatcher:
         if conversation not in self._tasks and not self._closing:
             drain = self._drain(conversation, source, urgent)
             self._tasks[conversation] = asyncio.create_task(drain, context=Context())
+
+    def wake_ahead(self, entry: Entry) -> bool:
+        """Wake it if it is idle, for an entry that is about to be written. Returns whether it was."""
+        if idle := entry.conversation not in self._tasks:
+            self.wake(entry.conversation, entry.message.person, entry.urgent)
+        return idle
 
     async def room(self) -> None:
         while len(self._tasks) >= MOST_CONVERSATIONS:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 LONGEST_BACKOFF = 60
+HEAD_START = 0.001  # seconds for new turns to ask their model, before the channel asks for more messages
 BACKLOGS_A_CHANNEL = 20  # a pause holds up all its people, so it gets far more room than one HTTP caller
 
 
@@ -84,8 +85,12 @@ class Link:
         await self.app.dispatcher.room()
         while self.backlog >= BACKLOGS_A_CHANNEL * self.app.config.gateway.max_backlog:
             await asyncio.sleep(0.5)
-        for request in await self.app.transact(partial(admission.admit_all, self.app.config, messages)):
+        config = self.app.config
+        likely = [admission.entry_for(message, config) for message in messages if message.direct or message.mentioned]
+        for request in await self.app.transact(partial(admission.admit_all, config, messages), entering=likely):
             self.app.spawn(approvals.ask_an_owner(self.app, request, self.name))
+        if likely:
+            await asyncio.sleep(HEAD_START)
 
     async def press(self, press: Press) -> str:
         return await approvals.pressed(self.app, press)

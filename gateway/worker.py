@@ -197,7 +197,7 @@ class Worker:
             conversations.release(queues.connection, turn.conversation, str(dialogue.state))
             return bool(inbox.head(queues.connection, turn.conversation))
 
-        more = await self.app.transact(end, persist=True)
+        more = await self.app.transact(end, persist=True, sending=ending.messages)
         self.app.bus.publish(f"done {turn.id}")
         return more
 

@@ -60,6 +60,7 @@ class Database:
         self.engine = engine
         self.trouble: str | None = None  # why a write failed, until whoever probes the database clears it
         # Each caller waits for its write, so the bounds on turns and requests bound this queue too.
+        self._gathered: list[_Write] = []
         self._writes: queue.SimpleQueue[_Write | None] = queue.SimpleQueue()
         self._readers = ThreadPoolExecutor(3, "reader")
         self._connection: Connection | None = None
@@ -81,7 +82,9 @@ class Database:
                 check(connection)
             return work(connection, *args, **named)
 
-        self._writes.put(_Write(fenced, done))
+        if not self._gathered:  # what the tasks that are ready now will write goes into the same group
+            done.get_loop().call_soon(self._hand_over)
+        self._gathered.append(_Write(fenced, done))
         return done
 
     async def persist(self, work: Callable[Concatenate[Connection, P], T], *args: P.args, **named: P.kwargs) -> T:
@@ -103,10 +106,16 @@ class Database:
         return await asyncio.get_running_loop().run_in_executor(self._readers, run)
 
     async def close(self) -> None:
+        self._hand_over()
         self._writes.put(None)
         await asyncio.to_thread(self._writer.join)
         await asyncio.to_thread(self._readers.shutdown)
         self.engine.dispose()
+
+    def _hand_over(self) -> None:
+        for write in self._gathered:
+            self._writes.put(write)
+        self._gathered.clear()
 
     def _serve(self) -> None:
         closing = False

@@ -15,6 +15,7 @@ from sqlalchemy import Connection
 from gateway.dispatch import MOST_CONVERSATIONS, Dispatcher
 from gateway.replicas.jobs import STALLED_SECONDS, Jobs, Wake, still_held
 from storage.database import Fence, Superseded
+from storage.inbox import Entry
 
 log = logging.getLogger(__name__)
 BEAT_SECONDS = 1
@@ -45,6 +46,10 @@ class SharedDispatcher(Dispatcher):
             self._woken.add(conversation)
         else:
             self._want(Wake(conversation, source, urgent))
+
+    def wake_ahead(self, entry: Entry) -> bool:
+        """Never: a job goes by another connection, and could overtake the write."""
+        return False
 
     async def room(self) -> None:
         while self._everywhere + len(self._wanted) >= MOST_CONVERSATIONS:
