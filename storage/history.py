@@ -45,8 +45,9 @@ def append(
 
 def since(connection: Connection, conversation: str, after: int, most: int) -> list[tuple[int, int, dict[str, Any]]]:
     """The newest messages, each with its id and its turn, oldest first."""
-    newest = rows(connection, _since, {"conversation": conversation, "after": after, "most": most})
-    return [(row_id, turn, json.loads(message)) for row_id, turn, message in reversed(newest)]
+    found = rows(connection, _since, {"conversation": conversation, "after": after, "most": most})[::-1]
+    messages = json.loads(f"[{','.join(row.message for row in found)}]")  # a third of the cost of one by one
+    return [(row.id, row.turn, message) for row, message in zip(found, messages, strict=True)]
 
 
 def newest_id(connection: Connection, conversation: str) -> int:

@@ -3,18 +3,20 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Connection, Engine, text
+
+from storage.quick import rows
 
 WRITE_LOCK = int.from_bytes(b"dovecote")
 _BEGIN = {
-    "sqlite": "BEGIN IMMEDIATE",
-    "postgresql": f"BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({WRITE_LOCK})",
+    "sqlite": text("BEGIN IMMEDIATE"),
+    "postgresql": text(f"BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({WRITE_LOCK})"),
 }
 
 
 def begin_writing(connection: Connection) -> None:
     """Both engines commit each statement by itself, unless this comes first."""
-    connection.exec_driver_sql(_BEGIN[connection.dialect.name])
+    rows(connection, _BEGIN[connection.dialect.name], {})
 
 
 @contextmanager

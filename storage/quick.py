@@ -26,5 +26,5 @@ def rows(connection: Connection, statement: Executable, values: Mapping[str, Any
 @lru_cache(256)
 def _compiled(statement: Any, keys: tuple[str, ...]) -> tuple[str, dict[str, Any], Callable[[Any], Any]]:
     compiled = statement.compile(dialect=sqlite.dialect(paramstyle="named"), column_keys=keys)
-    row: Any = namedtuple("row", statement.exported_columns.keys(), rename=True)  # type: ignore[misc]
+    row: Any = namedtuple("row", getattr(statement, "exported_columns", {}).keys(), rename=True)  # type: ignore[misc]
     return str(compiled), compiled.params, row._make

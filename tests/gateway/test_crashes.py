@@ -146,16 +146,15 @@ async def test_a_caller_whose_message_was_taken_is_not_told_otherwise(start, mon
     assert (status, body.get("reply")) == (200, f"re {word}")
 
 
-async def test_a_locked_database_is_waited_for_once_by_a_whole_group(start):
-    def lock(connection, cursor, statement, *_):
-        if statement.startswith("BEGIN"):
-            tries.append(statement)
-            raise OperationalError(statement, None, OSError("database is locked"))
+async def test_a_locked_database_is_waited_for_once_by_a_whole_group(start, monkeypatch):
+    def lock(connection):
+        tries.append(connection)
+        raise OperationalError("BEGIN", None, OSError("database is locked"))
 
     db, tries = (await start()).app.db, []
-    event.listen(db.engine, "before_cursor_execute", lock)
+    monkeypatch.setattr("storage.database.begin_writing", lock)
     outcomes = await asyncio.gather(*(db.write(inbox.backlog) for _ in range(200)), return_exceptions=True)
-    event.remove(db.engine, "before_cursor_execute", lock)
+    monkeypatch.undo()
     assert all(isinstance(one, Unavailable) for one in outcomes) and len(tries) < 200
 
 
