@@ -33,7 +33,7 @@ MODULES = {
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # imports make many objects and little garbage: this saves an eighth of a start
+    gc.disable()  # imports make many objects and little garbage: this saves a sixth of a start
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them reads every installed package
     parser = argparse.ArgumentParser("dovecote", description="An AI agent in Telegram, Slack, Discord and webhooks.")
     parser.add_argument("--version", action="version", version=version("dovecote"))
@@ -47,6 +47,8 @@ def main() -> None:
     for module in [typed] if typed else dict.fromkeys(MODULES.values()):
         import_module(f"gateway.cli.{module}").add_commands(commands)
     arguments = parser.parse_args(words)
+    if typed != "run":  # which has more to import
+        gc.enable()
     try:
         done = arguments.handler(arguments)
         status = asyncio.run(done) if inspect.iscoroutine(done) else done

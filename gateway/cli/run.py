@@ -40,7 +40,8 @@ async def _serve(config: Config) -> None:
         signal.signal(name, lambda *_: loop.call_soon_threadsafe(stop.set))
     async with running(config) as app:
         gc.freeze()  # what the start made lives to the end, so no later collection need look at it
-        gc.set_threshold(2000)  # `main` raised it for the start
+        gc.set_threshold(2000)
+        gc.enable()  # `main` paused it for the start
         if sys.platform != "win32":
             loop.add_signal_handler(signal.SIGHUP, lambda: app.spawn(_reload(app)))
         print(f"Dovecote is serving. Sign in at {await sign_in_link(config, app.db)}", flush=True)
