@@ -18,7 +18,7 @@ from agent.prompt import for_provider, system_prompt
 from agent.toolbox import Toolbox
 
 EMPTY = "The model gave an empty answer. Please try again."
-CUT_SHORT = "\n\n_(The answer reached the model's length limit.)_"
+CUT_SHORT = "\n\n_(The answer was cut short by the model's length limit or content filter.)_"
 
 
 class Listener(Stream, Protocol):

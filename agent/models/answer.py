@@ -147,8 +147,9 @@ def _usage(usage: dict[str, Any]) -> Usage:
     read = int(usage["prompt_tokens"])
     # Gemini counts thinking in the total alone.
     written = max(int(usage.get("completion_tokens") or 0), int(usage.get("total_tokens") or 0) - read)
-    cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or usage.get("prompt_cache_hit_tokens")
-    return Usage(read, written, int(cached or 0))
+    details = usage.get("prompt_tokens_details") or {}
+    cached = details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens")
+    return Usage(read, written, int(cached or 0), int(details.get("cache_write_tokens") or 0))
 
 
 def _status_of(error: Any) -> int:

@@ -1,8 +1,10 @@
 """A thin streaming client for any Chat Completions server."""
 
+import asyncio
 import json
 import logging
 import re
+from contextlib import suppress
 from typing import Any
 
 import aiohttp
@@ -21,10 +23,12 @@ log = logging.getLogger(__name__)
 
 MOST_BYTES = 64 << 20  # of a stream, where each token comes in an envelope of some 300 bytes
 LONGEST_EVENT = 8 << 20
+BODY_END_SECONDS = 0.02
 _CONNECT_ONLY = aiohttp.ClientTimeout(total=None, sock_connect=10)
 _PASSED_BACK = ("reasoning_content", "reasoning_details", "extra_content")
 # What a request can do without, and how servers say that it must.
 _REFUSED = {
+    "reasoning": "set reasoning_effort to .none",
     "stream_options": "stream_options|include_usage",
     "max_tokens": "max_completion_tokens",
     "temperature": "temperature",
@@ -81,6 +85,8 @@ class ChatCompletions:
             body |= {"stream": True, "stream_options": {"include_usage": True}}
         if prompt.tools and "tools" not in refused and (prompt.may_call or "tool_choice" not in refused):
             body["tools"] = prompt.tools
+            if "reasoning" in refused:  # some OpenAI models take tools on this route only if they need not reason
+                body["reasoning_effort"] = "none"
             if not prompt.may_call:
                 body["tool_choice"] = "none"
         if limit := self._settings.answer_limit(prompt.max_tokens):
@@ -110,7 +116,8 @@ class ChatCompletions:
         except (ValueError, TypeError, AttributeError, LookupError, RecursionError) as error:
             raise garbled(f"the answer is not Chat Completions: {type(error).__name__}: {error}") from error
         usage = answer.usage or estimate_usage(prompt, message)
-        return Completion(message, usage, self.name, self._settings.kind, cut_short=answer.finish == "length")
+        cut_short = answer.finish in ("length", "content_filter")
+        return Completion(message, usage, self.name, self._settings.kind, cut_short=cut_short)
 
 
 def _sendable(message: Message, dropped: set[str]) -> Message:
@@ -126,7 +133,7 @@ def _refused_part(failure: Failure, body: dict[str, Any]) -> str | None:
     """The optional part of this request that the server's error is about."""
     if failure.status not in (400, 404, 422, 500, 501):
         return None
-    sent = set(body)
+    sent = set(body) | (set() if "reasoning_effort" in body or "tools" not in body else {"reasoning"})
     for message in body["messages"]:
         sent.update(message, *message.get("tool_calls") or ())
     return next((part for part, said in _REFUSED.items() if part in sent and re.search(said, failure.said, re.I)), None)
@@ -144,6 +151,7 @@ async def _read(response: aiohttp.ClientResponse, hear: Hear) -> Answer:
         if streamed and b"\n" in data:
             lines, _, pending = pending.rpartition(b"\n")
             if done := _take_lines(lines, answer, hear):
+                await _let_end(response)
                 break
     if not streamed:
         answer.take(json.loads(pending.decode(errors="replace")))
@@ -155,6 +163,14 @@ async def _read(response: aiohttp.ClientResponse, hear: Hear) -> Answer:
     if answer.finish == "error":
         raise garbled("the answer ended in an error")
     return answer
+
+
+async def _let_end(response: aiohttp.ClientResponse) -> None:
+    """Unless the body has ended, its connection is closed, and the next request pays for a handshake."""
+    if not response.content.is_eof():
+        with suppress(TimeoutError, aiohttp.ClientError):
+            async with asyncio.timeout(BODY_END_SECONDS):
+                await response.content.wait_eof()
 
 
 def _take_lines(lines: bytearray, answer: Answer, hear: Hear) -> bool:

@@ -34,7 +34,7 @@ class Completion:
     usage: Usage  # estimated where the provider gave none
     model: str  # the one that answered
     provider: str  # its kind
-    cut_short: bool = False  # it ran into the output limit
+    cut_short: bool = False  # by the output limit or a content filter
     refused_pictures: bool = False  # a picture was itself refused, so the answer was made without pictures
 
 

@@ -50,7 +50,8 @@ class NativeModel:
         usage = Usage(used.input_tokens, used.output_tokens, used.cache_read_tokens, used.cache_write_tokens)
         if not usage.input_tokens:
             usage = estimate_usage(prompt, message)
-        return Completion(message, usage, self._settings.name, self._settings.kind, response.finish_reason == "length")
+        cut_short = response.finish_reason in ("length", "content_filter")
+        return Completion(message, usage, self._settings.name, self._settings.kind, cut_short)
 
     async def _stream(self, prompt: Prompt, hear: Hear) -> ModelResponse:
         # These providers refuse calls in a history unless tools are listed.

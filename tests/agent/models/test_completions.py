@@ -178,6 +178,40 @@ async def test_a_refused_option_is_left_out_from_then_on(wired, wire, said, gone
     assert client.uses_tools == (gone != "tools")
 
 
+async def test_a_model_that_cannot_reason_with_tools_is_asked_not_to(wired, wire):
+    said = (
+        "Function tools with reasoning_effort are not supported. Use /v1/responses or set reasoning_effort to 'none'."
+    )
+    client = wired(fails(400, said), says("hi"))
+    for prompt in (WITH_TOOLS, WITH_TOOLS, HELLO):
+        await client.complete(prompt)
+    assert [body.get("reasoning_effort") for body in wire.bodies] == [None, "none", "none", None]
+    assert client.uses_tools
+
+
+async def test_a_connection_is_kept_when_the_body_ends_after_its_last_event(wired, monkeypatch):
+    async def answer(request):
+        connections.add(request.transport)
+        return await says("hi")(request)
+
+    monkeypatch.setattr(completions, "BODY_END_SECONDS", 30)
+    connections, client = set(), wired(answer)
+    for _ in range(3):
+        await client.complete(HELLO)
+    assert len(connections) == 1
+
+
+async def test_a_body_that_never_ends_does_not_hold_its_answer(wired):
+    client = wired(raw(delta("stop", content="hi"), b"data: [DONE]\n\n", forever=b": ping\n\n"))
+    assert (await client.complete(HELLO)).message["content"] == "hi"
+
+
+async def test_a_filtered_answer_is_cut_short_and_cache_writes_are_counted(wired):
+    usage = {"prompt_tokens": 9, "completion_tokens": 1, "prompt_tokens_details": {"cache_write_tokens": 7}}
+    completion = await wired(raw(delta("content_filter", content="hi"), event({"usage": usage}))).complete(HELLO)
+    assert (completion.cut_short, completion.usage) == (True, Usage(9, 1, 0, 7))
+
+
 async def test_a_misread_refusal_is_not_remembered(wired, wire):
     missing = fails(400, "reasoning_content must be passed back")
     client = wired(missing, missing, says("hi"))
