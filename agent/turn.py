@@ -12,7 +12,7 @@ from messages.capabilities import Capabilities
 from messages.inbound import Inbound
 from messages.outbound import Outbound
 from storage import notes
-from storage.files import StoredFile
+from storage.files import StoredFile, retold_note
 
 Role = Literal["owner", "member", "hook"]
 SHARED = "shared"
@@ -72,9 +72,9 @@ class Turn:
         files, person = self.services.files, self.caller.person
         file = await files.put(data, name, scope=self.scope, person=person, mime=mime, document=document)
         if document and self.tainted:
-            await self.services.db.write(notes.put, f"retold {file.id}", "yes")
+            await self.services.db.write(notes.put, retold_note(file.id), "yes")
         return file
 
     async def retold(self, file_id: str) -> bool:
         """Whether a model made this document after it had read outside content."""
-        return bool(await self.services.db.read(notes.get, f"retold {file_id}"))
+        return bool(await self.services.db.read(notes.get, retold_note(file_id)))
