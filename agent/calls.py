@@ -137,7 +137,7 @@ async def _make(call: Call, dialogue: Dialogue, toolbox: Toolbox, show: Callable
         if journal.started == call.turn.call and not tool.repeatable:
             return Result(UNKNOWN), "unknown"
         await _permit(call, tool, arguments, dialogue, toolbox)
-        await _begin(call, dialogue)
+        await begin(call, dialogue)
         show(tool.status)
         async with dialogue.meter.charging(of_call(tool.credits, arguments, call.turn)):
             result = await _run(tool, arguments, call.turn)
@@ -186,19 +186,20 @@ def _shown(arguments: dict[str, Any]) -> str:
     return re.sub(r"[^\n -~]", lambda found: spelled(found[0]), json.dumps(arguments, ensure_ascii=False, indent=1))
 
 
-async def _begin(call: Call, dialogue: Dialogue) -> None:
+async def begin(call: Call, dialogue: Dialogue) -> None:
+    """Journal and audit that it starts, unless its person is over the rate limit."""
     turn, most = call.turn, call.turn.settings.security.calls_per_minute
     if not call.effect.read_only:
         dialogue.journal.started = turn.call
     save, record = dialogue.saving(), call.audit("started")
 
-    def begin(connection: Connection) -> bool:
+    def write(connection: Connection) -> bool:
         save(connection)
         if within := audit.calls_since(connection, turn.caller.person, time.time() - 60) < most:
             record(connection)
         return within
 
-    if not await turn.services.db.persist(begin):
+    if not await turn.services.db.persist(write):
         call.decision = "deny"
         raise Problem(f"More than {most} tool calls were made in a minute. Wait, then try again.")
 

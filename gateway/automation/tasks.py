@@ -8,11 +8,12 @@ from functools import partial
 
 from agent.automation.jobs import tools_needed
 from agent.automation.plans import variable_of
-from agent.calls import Call
+from agent.calls import Call, begin
 from agent.gate import refusal
 from agent.loop import EMPTY
 from agent.models.contract import ModelError
 from agent.registry import all_tools
+from agent.tool import Effect
 from agent.workspace.sandbox import Sandbox
 from gateway.automation import reports, runs
 from gateway.automation.configured import HOME
@@ -101,9 +102,9 @@ async def _command(work: Work) -> Step:
     if why := refusal(all_tools()["shell"], turn):
         await dialogue.save(call.audit(f"error: {why}"))
         raise Problem(f"The command was not run: it needs shell, and {why}.")
-    call.decision, dialogue.journal.started, outcome = "allow", call.turn.call, "cancelled"
-    await dialogue.save(call.audit("started"))
+    call.effect, call.decision, outcome = Effect.RUNS, "allow", "cancelled"
     try:
+        await begin(call, dialogue)
         variables = {variable_of(name): step.output for name, step in _before(work).items()}
         code, output = await turn.services.get(Sandbox).jail.shell(command, variables)
         outcome = f"error: exit code {code}" if code else "ok"

@@ -229,6 +229,13 @@ async def test_a_command_is_approved_once_and_needs_shell_at_every_run(start, us
     assert [row["decision"] for row in calls] == ["deny", "allow", "allow"]
 
 
+async def test_a_command_is_within_the_rate_limit_of_calls(start, use, telegram, clock):
+    bot = await start(telegram, security=SHELL | {"calls_per_minute": 1})
+    await use(telegram, ("cron_add", {"expression": "0 * * * *", "command": "touch made"}))
+    await clock.go(bot, 3600)
+    assert telegram.saying("More than 1 tool calls") and not (bot.workspace / "made").exists()
+
+
 async def test_a_command_is_confined_and_its_failure_is_shown(start, use, telegram, clock):
     bot = await start(telegram, security=SHELL)
     if not (await bot.app.services.get(Sandbox).jail.describe())[0]:
