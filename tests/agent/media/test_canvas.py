@@ -64,8 +64,8 @@ def test_each_chart_shows_its_labels(written, chart):
 @pytest.mark.parametrize(
     "drawing",
     [
-        {"labels": ["Customer support", "Research and development", "Legal"], "y_label": "USD", "x_label": "Team",
-         "series": [{"values": [-12500.5, 128000, 0]}]},
+        {"labels": ["Customer support", "Research and development", "Marketing", "Sales", "Legal"],
+         "y_label": "USD", "x_label": "Team", "series": [{"values": [-125000.5, 45000, -3200, 128000, 0]}]},
         {"chart": "scatter", "labels": ["Model 3", "Ioniq 5", "ID.4", "Leaf"],
          "series": [{"x": [42000, 44000, 41000, 29000], "values": [513, 507, 520, 270]}]},
     ],
