@@ -1,13 +1,14 @@
 """What the console's pages read and change."""
 
 import aiohttp
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from gateway import upkeep
 from gateway.console.markup import trees
 from storage import conversations, facts, history
-from tests.fakes import marker, until
+from tests.fakes import Upload, marker, until
 from tests.gateway.bot import AUTH, TOKEN
 
 
@@ -179,9 +180,10 @@ def test_markdown_makes_only_known_elements_and_web_links(text):
         assert element.get("href", "https://").startswith("https://")
 
 
-async def test_what_a_job_posted_is_not_shown_as_the_persons_words(start, use, telegram):
-    bot = await start(telegram)
-    await use(telegram, ("cron_add", {"expression": "0 9 1 1 *", "message": "Stretch"}), ("cron_run", {"id": 1}))
+@pytest.mark.parametrize("file", [None, Upload("outside.txt", b"words", "text/plain")])
+async def test_what_a_job_posted_is_not_shown_as_the_persons_words(start, use, telegram, file):
+    bot, job = await start(telegram, security={"untrusted": "off"}), {"expression": "0 9 1 1 *", "message": "Stretch"}
+    await use(telegram, ("cron_add", job), ("cron_run", {"id": 1}), file=file)
     await telegram.reply("Stretch")
     await bot.settled()
     [conversation] = await every_page(bot, "/api/conversations")
