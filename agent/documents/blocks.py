@@ -101,7 +101,7 @@ def tables_of(content: str) -> list[tuple[str, Rows]]:
 
 
 def _notes(blocks: list[Block]) -> Rows:
-    rows = [["".join(run.with_link for run in block.runs)] for block in blocks if block.text]
+    rows = [[line] for block in blocks for line in "".join(run.with_link for run in block.runs).splitlines()]
     return [[], *rows] if rows else []
 
 

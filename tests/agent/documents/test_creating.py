@@ -89,6 +89,11 @@ def test_word_fits_columns_to_their_text_and_paragraphs_to_their_script():
     assert ["w:bidi" in one._p.xml for one in document.paragraphs[:2]] == [True, False]
 
 
+def test_each_line_of_a_note_has_its_own_row():
+    sheet = openpyxl.load_workbook(io.BytesIO(made("xlsx", "|a|b|\n|-|-|\n|1|2|\n\nThanks,\nAnn"))).active
+    assert [sheet["A4"].value, sheet["A5"].value] == ["Thanks,", "Ann"]
+
+
 def test_each_markdown_table_is_a_sheet():
     book = openpyxl.load_workbook(io.BytesIO(made("xlsx", "# Q1/Q2\n|a|\n|-|\n|=2*3*4|\n\n# Q3\n|b|\n|-|\n|2|")))
     assert [(sheet.title, sheet["A2"].value) for sheet in book] == [("Q1 Q2", "=2*3*4"), ("Q3", 2)]
