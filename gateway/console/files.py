@@ -40,7 +40,9 @@ async def upload(request: web.Request) -> web.Response:
         raise Refusal(400, "the file is empty")
     person = (await app.db.read(accounts.get, OPERATOR)).person
     mime = request.content_type if _MIME.fullmatch(request.content_type) else ""
-    file = await app.files.put(data, name, scope=person, person=person, mime=mime)
+    file = await app.files.put(
+        data, name, scope=person, person=person, mime=mime, document=not mime.startswith("audio/")
+    )
     return web.json_response({name: getattr(file, name) for name in FILE}, status=201)
 
 

@@ -190,3 +190,10 @@ async def test_what_a_job_posted_is_not_shown_as_the_persons_words(start, use, t
     said = await every_page(bot, "/api/history", conversation=conversation["id"])
     assert [one["text"] for one in said if one["role"] == "user"] == [conversation["last"]] == ["please do it"]
     assert ["posted in this chat" in one["text"] for one in said if one["role"] == "note"] == [True]
+
+
+async def test_a_recording_is_not_kept_as_a_document(start):
+    bot = await start()
+    for name, mime in (("voice-note.webm", "audio/webm"), ("a.txt", "text/plain")):
+        await upload(bot, name, b"words", mime)
+    assert [file["name"] for file in await every_page(bot, "/api/files")] == ["a.txt"]
