@@ -23,7 +23,8 @@ async def fetch_uploads(work: Work, message: Inbound) -> tuple[list[Upload], lis
             if message.address.channel == "web":  # uploaded before the message was sent
                 file = await work.app.files.find(attachment.ref, None)
             else:
-                file = await work.turn.store(await _download(work, attachment), attachment.name, mime=attachment.mime)
+                data = await _download(work, attachment)
+                file = await work.turn.store(data, attachment.name, mime=attachment.mime, document=not attachment.voice)
             if not file:
                 raise Problem(f"{attachment.name} is no longer stored. Please send it again.")
             uploads.append(Upload(attachment, file))

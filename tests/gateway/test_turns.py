@@ -5,8 +5,10 @@ import asyncio
 import pytest
 
 from gateway import upkeep
-from tests.fakes import Reply, Upload, marker, until
+from storage import documents
+from tests.fakes import GoogleSpeech, Reply, Upload, marker, until
 from tests.fakes.model import echo
+from tests.fakes.studio import Studio
 
 
 async def test_each_platform_gets_its_own_replies(start, telegram, slack, discord):
@@ -60,6 +62,14 @@ async def test_an_album_is_one_turn(start, telegram, model):
     await telegram.reply(word, 30)
     [request] = model.requests
     assert all(f"page{n}" in request.asked for n in range(3))
+
+
+async def test_a_voice_note_is_heard_and_is_no_document(start, telegram):
+    async with Studio() as studio:
+        bot, studio.heard = await start(telegram, stt=studio.config(engine="openai")), marker()
+        telegram.say("", file=Upload("voice.mp3", GoogleSpeech.MP3, "audio/mpeg", voice=True))
+        await telegram.reply(studio.heard, 30)
+    assert not await bot.app.db.read(documents.newest, [f"telegram:{telegram.user_id(1)}"])
 
 
 async def test_a_long_paste_is_one_turn(start, telegram, model):
