@@ -1,6 +1,5 @@
 """Turns a message, its quotes and its files into what the model reads."""
 
-import asyncio
 import re
 import time
 from collections.abc import Sequence
@@ -9,7 +8,7 @@ from typing import NamedTuple
 from agent.dialogue import Dialogue
 from agent.documents.library import Library
 from agent.models.contract import Message
-from agent.models.pictures import shrink
+from agent.models.pictures import fit_picture
 from agent.prompt import stamp
 from agent.registry import all_tools
 from agent.speech.service import Speech
@@ -72,7 +71,7 @@ async def take_in(dialogue: Dialogue, message: Inbound, uploads: Sequence[Upload
 async def shown_picture(turn: Turn, file: StoredFile) -> str:
     """The id of a version that any provider takes."""
     original = await _content(turn, file)
-    data, mime = await asyncio.to_thread(shrink, original)
+    data, mime = await fit_picture(original)
     if (data, mime) == (original, file.mime):
         return file.id
     return (await turn.store(data, file.name, mime=mime, document=False)).id

@@ -1,11 +1,10 @@
 """Words for a picture, so that a search can find it."""
 
-import asyncio
 import base64
 
 from agent.asking import ask
 from agent.models.contract import ModelError
-from agent.models.pictures import shrink
+from agent.models.pictures import fit_picture
 from agent.services import Services
 from agent.turn import SHARED
 from messages.address import OPERATOR
@@ -21,7 +20,7 @@ REQUEST = (
 async def describe(services: Services, file: StoredFile, data: bytes) -> str:
     if not services.settings.provider.vision or services.settings.provider.kind == "local":
         raise Problem(f"{file.name} is a picture, and this model cannot see. Set a [provider] that has vision.")
-    small, mime = await asyncio.to_thread(shrink, data)
+    small, mime = await fit_picture(data)
     picture = {"url": f"data:{mime};base64,{base64.b64encode(small).decode()}"}
     content = [{"type": "text", "text": REQUEST}, {"type": "image_url", "image_url": picture}]
     payer = OPERATOR if file.person == SHARED else file.person

@@ -1,22 +1,37 @@
 """Pictures, made small and plain enough for any provider."""
 
+import asyncio
 import io
 from typing import TYPE_CHECKING
 
+from agent.workers import run_once
 from messages.problems import Problem
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 MOST_PIXELS = 100_000_000
+MOST_PIXELS_HERE = 8_000_000  # a larger one can take hundreds of megabytes, so it gets a process
 LONGEST_SIDE = 1568  # providers scale anything larger down themselves
 MOST_BYTES = 1_000_000
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "ICO")
 _TOO_LARGE = "This picture has more than 100 megapixels. Send a smaller copy."
 
 
-def shrink(data: bytes) -> tuple[bytes, str]:
-    """An upright JPEG or PNG without its metadata, and its media type. This blocks: call it in a thread."""
+class _Large(Exception):
+    pass
+
+
+async def fit_picture(data: bytes) -> tuple[bytes, str]:
+    """An upright JPEG or PNG without its metadata, and its media type."""
+    try:
+        return await asyncio.to_thread(shrink, data, MOST_PIXELS_HERE)
+    except _Large:
+        small, mime = await run_once(f"{__name__}:shrink", data, feature="Reading a picture", memory_mb=2048)
+        return small, mime
+
+
+def shrink(data: bytes, most_decoded: int = MOST_PIXELS) -> tuple[bytes, str]:
     from PIL import Image, ImageOps
 
     try:
@@ -25,6 +40,8 @@ def shrink(data: bytes) -> tuple[bytes, str]:
                 raise Problem(_TOO_LARGE)
             drawn = original.format in ("PNG", "GIF", "BMP", "ICO")
             original.draft(None, (LONGEST_SIDE, LONGEST_SIDE))  # a large JPEG is decoded at a fraction of its size
+            if original.width * original.height > most_decoded:
+                raise _Large
             ImageOps.exif_transpose(original, in_place=True)
             picture = _small_and_opaque(original)
     except Image.DecompressionBombError as error:

@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import ConfigDict, Field
 
 from agent.models.contract import Message
-from agent.models.pictures import shrink
+from agent.models.pictures import fit_picture
 from agent.prompt import MOST_PICTURES
 from gateway.app import App
 from gateway.http.requests import Body, Refusal
@@ -116,7 +116,7 @@ async def _store(app: App, url: str) -> str:
     if not (kind.startswith("data:") and data):
         raise Refusal(400, "image_url: send the picture itself, as data:image/png;base64,…; addresses are not fetched")
     try:
-        data, mime = await asyncio.to_thread(shrink, data)
+        data, mime = await fit_picture(data)
     except Problem as problem:
         raise Refusal(400, f"image_url: {problem}") from None
     return (await app.files.put(data, "picture", scope=OPERATOR, person=OPERATOR, mime=mime, document=False)).id

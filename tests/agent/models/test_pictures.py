@@ -4,7 +4,7 @@ import random
 import pytest
 from PIL import Image
 
-from agent.models.pictures import LONGEST_SIDE, MOST_BYTES, shrink
+from agent.models.pictures import LONGEST_SIDE, MOST_BYTES, fit_picture, shrink
 from messages.problems import Problem
 
 
@@ -58,3 +58,11 @@ def test_too_many_pixels(side):
     data[18:26] = side.to_bytes(4, "little") * 2
     with pytest.raises(Problem, match="100 megapixels"):
         shrink(bytes(data))
+
+
+@pytest.mark.parametrize(("side", "here"), [(2000, True), (4000, False)])
+async def test_only_a_modest_picture_is_decoded_in_the_gateway(side, here, monkeypatch):
+    data, decoded, usual = saved(Image.new("1", (side, side)), "PNG"), [], Image.Image.thumbnail
+    monkeypatch.setattr(Image.Image, "thumbnail", lambda *given: decoded.append(usual(*given)))
+    small, _ = await fit_picture(data)
+    assert (Image.open(io.BytesIO(small)).width, bool(decoded)) == (LONGEST_SIDE, here)
