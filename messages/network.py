@@ -4,6 +4,10 @@ The proxy lives in the process's environment, because that is the one place ever
 """
 
 import os
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
 from urllib.parse import urlsplit
 from urllib.request import getproxies_environment, proxy_bypass
 
@@ -12,6 +16,8 @@ import aiohttp
 from messages.secrets import conceal
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
+NEVER_LEFT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError)
+"""After these errors a request cannot have arrived."""
 _PROXY_VARIABLES = ("http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY")
 _inherited = {name: os.environ.get(name, "") for name in (*_PROXY_VARIABLES, "no_proxy", "NO_PROXY")}
 
@@ -54,3 +60,14 @@ async def read_up_to(response: aiohttp.ClientResponse, limit: int) -> tuple[byte
         if len(body) > limit:
             return bytes(body[:limit]), False
     return bytes(body), True
+
+
+def asked_wait(headers: Mapping[str, str]) -> float:
+    """The seconds that an answer asks its client to wait. `headers` must be found by their lower-case names."""
+    with suppress(KeyError, ValueError):
+        return float(headers["retry-after-ms"]) / 1000
+    with suppress(KeyError, ValueError):
+        return float(headers["retry-after"])
+    with suppress(KeyError, ValueError, OverflowError):
+        return parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time()
+    return 0

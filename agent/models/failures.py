@@ -1,12 +1,10 @@
 """What a provider's error means, whichever client met it."""
 
-import contextlib
 import re
-import time
 from collections.abc import Mapping
-from email.utils import parsedate_to_datetime
 
 from agent.models.contract import ModelError, Overflow
+from messages.network import asked_wait
 from messages.secrets import redact
 from messages.text import shorten, storable
 
@@ -71,18 +69,8 @@ def refusal(status: int, said: str, headers: Mapping[str, str] | None = None) ->
     else:
         notice = "The model refused this request. /new starts afresh; the operator can find the reason in the log."
     retry = {"true": True, "false": False}.get(headers.get("x-should-retry", ""), retry)
-    return Failure(detail, notice, retry=retry, wait=_asked_wait(headers), status=status, said=said)
+    return Failure(detail, notice, retry=retry, wait=asked_wait(headers), status=status, said=said)
 
 
 def too_long(detail: str) -> Overflow:
     return Overflow(detail, "That is more than the model can read at once. Send less, or start afresh with /new.")
-
-
-def _asked_wait(headers: Mapping[str, str]) -> float:
-    with contextlib.suppress(KeyError, ValueError):
-        return float(headers["retry-after-ms"]) / 1000
-    with contextlib.suppress(KeyError, ValueError):
-        return float(headers["retry-after"])
-    with contextlib.suppress(KeyError, ValueError):
-        return parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time()
-    return 0

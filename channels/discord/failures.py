@@ -8,6 +8,7 @@ import aiohttp
 import discord
 
 from channels.errors import Permanent, RetryAfter, Transient, Uncertain
+from messages.network import NEVER_LEFT
 
 TIMEOUT = 30
 BAD_TOKEN = (
@@ -71,7 +72,7 @@ async def attempt(*, posts: bool = False, timeout: float | None = None) -> Async
         raise (Transient if error.status == 503 else doubtful)(f"Discord answered {error.status}") from None
     except discord.HTTPException as error:
         raise Refused(error) from None
-    except (aiohttp.ClientConnectorError, aiohttp.ClientHttpProxyError, aiohttp.ConnectionTimeoutError) as error:
+    except NEVER_LEFT as error:
         raise Transient(f"cannot reach Discord: {error}") from None
     except (aiohttp.ClientError, OSError) as error:
         raise doubtful(f"no answer from Discord ({type(error).__name__})") from None

@@ -16,7 +16,7 @@ from channels.errors import ChannelError, Permanent, RetryAfter, Uncertain
 from channels.pushover import parts
 from channels.settings import ChannelSettings, Token
 from messages.capabilities import Capabilities
-from messages.network import new_session
+from messages.network import NEVER_LEFT, new_session
 from messages.outbound import Outbound
 from messages.settings import Url
 
@@ -97,7 +97,7 @@ class Pushover:
             async with self._connections, self._session.post(url, json=body, allow_redirects=False) as response:
                 with contextlib.suppress(ValueError, aiohttp.ContentTypeError):  # a proxy's error page
                     answer = await response.json() or {}
-        except (aiohttp.ClientConnectorError, aiohttp.ClientHttpProxyError, aiohttp.ConnectionTimeoutError) as error:
+        except NEVER_LEFT as error:
             raise _later(f"cannot reach Pushover: {error}") from None
         except (aiohttp.ClientError, OSError) as error:
             raise lost(f"no answer from Pushover ({type(error).__name__})") from None

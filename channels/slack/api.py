@@ -14,7 +14,7 @@ from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from channels.errors import ChannelError, Permanent, RetryAfter, Transient, Uncertain
 from channels.slack.settings import SlackSettings
-from messages.network import new_session
+from messages.network import NEVER_LEFT, new_session
 
 Json = dict[str, Any]
 log = logging.getLogger(__name__)
@@ -107,7 +107,7 @@ class Api:
             return await self.client.api_call(method, data=form, headers=headers)
         except SlackApiError as error:
             raise _failure(method, error.response) from None
-        except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError) as error:
+        except NEVER_LEFT as error:
             raise Transient(f"cannot reach Slack ({type(error).__name__})") from None
         except (aiohttp.ClientError, TimeoutError) as error:
             raise _unanswered(method, type(error).__name__) from None

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -14,13 +15,17 @@ from telegram.request import BaseRequest, RequestData
 from channels.errors import Moved, Permanent, RetryAfter, Transient, Uncertain
 from channels.telegram.settings import TelegramSettings
 from messages.address import Address
-from messages.network import new_session, read_up_to
+from messages.network import NEVER_LEFT, new_session, read_up_to
 from messages.secrets import redact
 
 Json = dict[str, Any]
 CONNECT_SECONDS, CALL_SECONDS, FILE_SECONDS = 10, 30, 300
 EVENTS = ("message", "callback_query")
-_NEVER_LEFT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError)
+_FIXES = {
+    "chat not found|can't initiate": "Use the id that /status shows there; a person must write to the bot first.",
+    "thread not found|topic_closed": "Open the topic again, or name another.",
+    "not enough rights|kicked": "Add the bot to the group, and let it send messages.",
+}
 
 # At debug level the SDK logs the token and every message.
 logging.getLogger("telegram").setLevel(logging.INFO)
@@ -115,7 +120,7 @@ def _network_errors() -> Iterator[None]:
     """aiohttp's own errors may quote the address, and so the token."""
     try:
         yield
-    except _NEVER_LEFT as cause:
+    except NEVER_LEFT as cause:
         why = cause if isinstance(cause, aiohttp.ClientConnectorError) else type(cause).__name__
         raise error.NetworkError(f"cannot reach Telegram: {why}") from None
     except (aiohttp.ClientError, TimeoutError) as cause:
@@ -144,7 +149,8 @@ def _translate(cause: error.TelegramError, to: Address | None, repeatable: bool)
         case error.Conflict():
             return Transient("another program is receiving this bot's messages; stop it, or give each its own bot")
         case error.BadRequest() | error.Forbidden():
-            return Permanent(f"Telegram refused: {said}")
+            fix = next((f". {fix}" for words, fix in _FIXES.items() if re.search(words, said, re.I)), "")
+            return Permanent(f"Telegram refused: {said}{fix}")
         case error.NetworkError() if not isinstance(cause, error.TimedOut):
             return Transient(said)
     return Transient(said) if repeatable else Uncertain(said)

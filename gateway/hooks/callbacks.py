@@ -1,10 +1,7 @@
 """The channel behind `webhook:NAME`: a hook's callback, signed as Standard Webhooks."""
 
 import asyncio
-import time
-from contextlib import suppress
 from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING, ClassVar
 
 import aiohttp
@@ -14,7 +11,7 @@ from channels.errors import Permanent, RetryAfter, Transient
 from channels.settings import ChannelSettings
 from gateway.hooks.settings import signing_key
 from messages.capabilities import Capabilities
-from messages.network import new_session
+from messages.network import asked_wait, new_session
 from messages.outbound import Outbound
 
 if TYPE_CHECKING:
@@ -55,7 +52,7 @@ class Callbacks:
                 new_session() as session,
                 session.post(hook.callback_url, data=body.encode(), headers=headers, allow_redirects=False) as response,
             ):
-                status, wait = response.status, _seconds(response.headers.get("Retry-After", ""))
+                status, wait = response.status, asked_wait(response.headers)
         except (aiohttp.ClientError, OSError) as error:  # its text may hold the address, and that a token
             raise Transient(f"no answer from callback_url ({type(error).__name__})") from None
         if 200 <= status < 300:
@@ -70,16 +67,6 @@ class Callbacks:
 
     async def close(self) -> None:
         pass
-
-
-def _seconds(retry_after: str) -> float:
-    with suppress(ValueError, OverflowError):
-        return (
-            float(retry_after)
-            if retry_after.isdecimal()
-            else parsedate_to_datetime(retry_after).timestamp() - time.time()
-        )
-    return 0
 
 
 def callback_channel(app: "App") -> Channel:

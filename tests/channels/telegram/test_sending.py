@@ -50,7 +50,7 @@ async def test_general_is_no_topic_and_a_name_is_none_either(channel, telegram):
         (429, "Too Many Requests", {"retry_after": 7}, RetryAfter, "waiting 7 s"),
         (400, "Bad Request: upgraded", {"migrate_to_chat_id": -1002}, Moved, "telegram:-1002"),
         (403, "Forbidden: bot was blocked by the user", {}, Permanent, "blocked"),
-        (400, "Bad Request: chat not found", {}, Permanent, "not found"),
+        (400, "Bad Request: chat not found", {}, Permanent, "not found. Use the id"),
         (413, "Request Entity Too Large", {}, Permanent, "too large"),
         (502, "Bad Gateway", {}, Transient, "502"),
         (504, "Gateway Timeout", {}, Uncertain, "504"),
