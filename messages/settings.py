@@ -31,7 +31,7 @@ def _url(text: str) -> str:
     parts = urlsplit(text := text.strip())
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
         raise ValueError("must be a full address that starts with http:// or https://")
-    return text.rstrip("/")
+    return text
 
 
 def _person(text: str) -> str:
@@ -45,7 +45,9 @@ def _person(text: str) -> str:
 
 
 PersonId = Annotated[str, AfterValidator(_person)]
-Url = Annotated[str, AfterValidator(_url)]
-"""An http(s) address, without a closing slash."""
+Endpoint = Annotated[str, AfterValidator(_url)]
+"""An http(s) address as it was typed: a server may redirect one that has lost its closing slash."""
+Url = Annotated[Endpoint, AfterValidator(lambda text: text.rstrip("/"))]
+"""One that paths are added to."""
 ZoneName = Annotated[str, AfterValidator(zone_name)]
 AddressText = Annotated[str, AfterValidator(lambda text: str(Address.parse(text)))]

@@ -5,11 +5,11 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from messages.network import LOOPBACK
 from messages.secrets import Secret
-from messages.settings import PersonId, Section, Url
+from messages.settings import Endpoint, PersonId, Section, Url
 
 Transport = Literal["stdio", "streamable_http", "sse"]
 
@@ -17,13 +17,6 @@ Transport = Literal["stdio", "streamable_http", "sse"]
 def _transport(name: Any) -> str:
     plain = re.sub("[-_ ]", "", str(name).lower())
     return "streamable_http" if plain in ("http", "streamablehttp") else plain
-
-
-def _endpoint(url: str) -> str:
-    """Unlike `Url` it keeps a closing slash, which matters to MCP servers."""
-    if not re.match(r"https?://[^/\s]", url):
-        raise ValueError("must be a full address that starts with http:// or https://")
-    return url
 
 
 def matches(tool: str, patterns: tuple[str, ...]) -> bool:
@@ -63,7 +56,7 @@ class ServerSettings(Access):
     args: tuple[str, ...] = Field((), repr=False)
     env: dict[str, str] = Field(default_factory=dict, repr=False)
     cwd: Path | None = None
-    url: Annotated[str, AfterValidator(_endpoint)] | None = Field(None, repr=False)
+    url: Endpoint | None = Field(None, repr=False)
     headers: dict[str, str] = Field(default_factory=dict, repr=False)
     oauth: Annotated[OAuthSettings, BeforeValidator(lambda given: {} if given is True else given)] | None = None
     read_only_tools: tuple[str, ...] = ()

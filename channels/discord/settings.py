@@ -1,11 +1,17 @@
 """The `[channels.discord]` table."""
 
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
-from pydantic import Field
+from pydantic import AfterValidator
 
 from channels.settings import ChatSettings, Token
 from messages.settings import Url
+
+
+def _socket_url(text: str) -> str:
+    if not text.startswith(("ws://", "wss://")):
+        raise ValueError("must be a full address that starts with ws:// or wss://")
+    return text
 
 
 class DiscordSettings(ChatSettings):
@@ -16,4 +22,4 @@ class DiscordSettings(ChatSettings):
 
     bot_token: Token
     api_url: Url = "https://discord.com/api/v10"
-    gateway_url: str = Field("wss://gateway.discord.gg", pattern=r"^wss?://\S+$")
+    gateway_url: Annotated[str, AfterValidator(_socket_url)] = "wss://gateway.discord.gg"

@@ -3,10 +3,10 @@
 import base64
 from typing import Annotated, Literal, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidatorFunctionWrapHandler, WrapValidator
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
 
 from messages.secrets import Secret
-from messages.settings import AddressText, Section, Url
+from messages.settings import AddressText, Endpoint, Section
 
 PresetName = Literal["github", "alertmanager", "grafana"]
 PRESETS = get_args(PresetName)
@@ -26,11 +26,6 @@ def _usable(secret: SecretStr) -> SecretStr:
     except ValueError:
         pass
     raise ValueError(f"is empty, or is not base64 after {KEY_PREFIX}. `dovecote hook add` makes a good one")
-
-
-def _as_typed(text: str, check: ValidatorFunctionWrapHandler) -> str:
-    check(text)
-    return text  # a server may redirect an address that has lost its closing slash
 
 
 Priority = Annotated[int, Field(ge=-2, le=2)]
@@ -59,7 +54,7 @@ class HookSettings(Section):
     prompt: str = "Say briefly what happened, or do what it calls for with the tools that you have."
     tools: tuple[str, ...] = ()
     deliver_to: tuple[AddressText, ...] = ()
-    callback_url: Annotated[Url, WrapValidator(_as_typed)] | None = None
+    callback_url: Endpoint | None = None
     dedupe_key: str | None = None
     resolved_when: str | None = None
     digest_after: int = Field(20, ge=1)
