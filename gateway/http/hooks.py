@@ -18,7 +18,7 @@ from gateway.hooks.settings import HookSettings, signing_key
 from gateway.http.asking import outcome
 from gateway.http.auth import bears
 from gateway.http.describe import Media, Number, describe, page
-from gateway.http.requests import APP, PAGE, Refusal, cursor, listing, number, public, read_body
+from gateway.http.requests import APP, PAGE, Refusal, cursor, listing, path_id, public, read_body
 from messages.secrets import redact
 from messages.text import storable
 from storage import events
@@ -76,7 +76,7 @@ async def event_list(request: web.Request) -> web.Response:
 @describe({200: {"id": int, "body": str}}, path={"id": Number})
 async def event(request: web.Request) -> web.Response:
     """One event, with its payload as JSON text."""
-    if not (found := await request.app[APP].db.read(events.whole, number(request.match_info["id"], "id") or 0)):
+    if not (found := await request.app[APP].db.read(events.whole, path_id(request))):
         raise Refusal(404, "there is no such event")
     return web.json_response(found)
 
