@@ -61,7 +61,12 @@ def fill(connection: Connection) -> None:
             add(
                 "history",
                 row,
-                {"id": 2 * n + place, "turn": n, "role": role, "message": json.dumps({"content": WORDS})},
+                {
+                    "id": 2 * n + place,
+                    "turn": n,
+                    "role": role,
+                    "message": json.dumps({"content": WORDS, "_text": WORDS}),
+                },
             )
         add("audit", row, {"call": str(n), "arguments": json.dumps({"query": WORDS})})
         add("events", row, {"hook": "ci", "heading": WORDS[:80], "body": WORDS})
