@@ -9,7 +9,7 @@ from typing import NamedTuple
 from agent.asking import provider_for
 from agent.budget import cost, today
 from agent.dialogue import State
-from agent.memory.commands import end_conversation, memory_command, skills_command
+from agent.memory.commands import memory_command, skills_command
 from agent.turn import Turn
 from gateway import preferences
 from gateway.chat import reply
@@ -17,7 +17,7 @@ from gateway.uploads import fetch_uploads
 from gateway.work import Ending, Work
 from messages.inbound import Inbound
 from messages.problems import Problem
-from storage import history, inbox, usage
+from storage import facts, history, inbox, usage
 from storage.files import StoredFile
 
 _FORM = re.compile(r"[/!](\w+)(?:\s+(.*))?", re.DOTALL)
@@ -57,7 +57,7 @@ async def _must_lead(work: Work) -> None:
 async def _new(work: Work, _: str) -> str:
     await _must_lead(work)
     dialogue, conversation = work.dialogue, work.turn.conversation
-    await work.app.db.write(end_conversation, conversation)
+    await work.app.db.write(facts.end_conversation, conversation)
     after = await work.app.db.read(history.newest_id, conversation)
     dialogue.state = State(after, model=dialogue.state.model, answered=work.entry.message.id)
     return "We start afresh."
