@@ -2,6 +2,9 @@
 
 import base64
 import io
+import math
+import struct
+import wave
 
 from aiohttp import web
 from PIL import Image
@@ -10,6 +13,16 @@ from .base import Server, read_body
 from .receivers import GoogleSpeech
 
 KEY = "studio-key-0123456789"
+
+
+def tone(*levels):
+    """A WAV with one second at each level."""
+    with wave.open(file := io.BytesIO(), "wb") as sound:
+        sound.setparams((1, 2, 8000, 0, "NONE", ""))
+        sound.writeframes(
+            b"".join(struct.pack("<h", int(top * math.sin(n / 3))) for top in levels for n in range(8000))
+        )
+    return file.getvalue()
 
 
 class Studio(Server):

@@ -6,9 +6,9 @@ import pytest
 
 from gateway import upkeep
 from storage import documents
-from tests.fakes import GoogleSpeech, Reply, Upload, marker, until
+from tests.fakes import Reply, Upload, marker, until
 from tests.fakes.model import echo
-from tests.fakes.studio import Studio
+from tests.fakes.studio import Studio, tone
 
 
 async def test_each_platform_gets_its_own_replies(start, telegram, slack, discord):
@@ -67,7 +67,7 @@ async def test_an_album_is_one_turn(start, telegram, model):
 async def test_a_voice_note_is_heard_and_is_no_document(start, telegram):
     async with Studio() as studio:
         bot, studio.heard = await start(telegram, stt=studio.config(engine="openai")), marker()
-        telegram.say("", file=Upload("voice.mp3", GoogleSpeech.MP3, "audio/mpeg", voice=True))
+        telegram.say("", file=Upload("voice.wav", tone(9000), "audio/wav", voice=True))
         await telegram.reply(studio.heard, 30)
     assert not await bot.app.db.read(documents.newest, [f"telegram:{telegram.user_id(1)}"])
 

@@ -1,11 +1,8 @@
 import base64
 import io
 import json
-import math
 import ssl
-import struct
 import subprocess
-import wave
 from dataclasses import replace
 from urllib.parse import parse_qs
 
@@ -25,7 +22,7 @@ from messages.address import Address
 from messages.capabilities import Capabilities
 from messages.problems import Problem
 from tests.fakes import GoogleSpeech
-from tests.fakes.studio import KEY, Studio
+from tests.fakes.studio import KEY, Studio, tone
 
 
 class Google(GoogleSpeech):
@@ -51,16 +48,6 @@ async def google():
 async def studio():
     async with Studio() as server:
         yield server
-
-
-def tone(*levels):
-    """A WAV with one second at each level."""
-    with wave.open(file := io.BytesIO(), "wb") as sound:
-        sound.setparams((1, 2, 8000, 0, "NONE", ""))
-        sound.writeframes(
-            b"".join(struct.pack("<h", int(top * math.sin(n / 3))) for top in levels for n in range(8000))
-        )
-    return file.getvalue()
 
 
 async def opened(turn, media):
