@@ -157,5 +157,6 @@ class Sandbox(Service):
         self.jail = Jail(self.settings)
 
     async def run(self) -> None:
+        await asyncio.sleep(1)  # the probe starts processes, and messages that waited for the start come first
         confined, description = await self.jail.describe()
         log.log(logging.DEBUG if confined else logging.WARNING, description)
