@@ -22,8 +22,8 @@ Place = tuple[float, str]  # of a row that has no number: its time, and its key
 PREVIEW = 160
 LONGEST_RESULT = 4000
 _NAME = conversations.c.conversation
-NOTE = " posted in this chat.)"  # all that marks the gateway's word to the model of what a job or sub-agent sent
-_ASKED = (history.c.role == "user") & ~history.c.message.contains(NOTE)
+NOTE = history.c.message.contains('"_note": true', autoescape=True)  # tells the model what a job or sub-agent posted
+_ASKED = (history.c.role == "user") & ~NOTE
 _OPEN = approvals.c.decision == "pending"
 
 
@@ -86,7 +86,7 @@ def _said(connection: Connection, wanted: ColumnElement[bool], before: int | Non
         message, entered = json.loads(row.pop("message")), row.pop("entry")
         text = redact(message.get("_text") or message.get("content") or "")
         row["text"] = shorten(text, LONGEST_RESULT) if row["role"] == "tool" else text
-        if row["role"] == "user" and not message.get("_text") and NOTE in text:
+        if "_note" in message:
             row["role"] = "note"
         row["name"] = json.loads(entered)["message"]["sender"].get("name", "") if entered else ""
         calls = (call["function"] for call in message.get("tool_calls") or ())

@@ -78,7 +78,7 @@ def _past(connection: Connection, address: str, before: int, most: int) -> list[
     query = select(*history.c["id", "at", "role", "message"])
     query = query.where(history.c.conversation == address, history.c.turn < kept, history.c.role != "tool")
     items = []
-    for row in listings.newest(connection, query, history.c.id, before, most):
+    for row in listings.newest(connection, query.where(~listings.NOTE), history.c.id, before, most):
         message = json.loads(row["message"])
         tools = [call["function"]["name"] for call in message.get("tool_calls") or ()]
         text = message.get("_text") or message.get("content") or ""

@@ -49,7 +49,7 @@ async def record(work: Work) -> Ending:
         head = f"{head}\n{dialogue.outside(text, source)}"
     if to.chat:
         dialogue.journal.messages = [
-            {"role": "user", "content": head},
+            {"role": "user", "content": head, "_note": True},
             {"role": "assistant", "content": "(Posted.)" if entry.tainted else text},
         ]
     return Ending(text, _unsent(work))

@@ -192,6 +192,13 @@ async def test_what_a_job_posted_is_not_shown_as_the_persons_words(start, use, t
     assert ["posted in this chat" in one["text"] for one in said if one["role"] == "note"] == [True]
 
 
+async def test_an_old_web_chat_leaves_out_notes_but_nothing_that_was_typed(start):
+    bot, typed = await start(), '(Job 1 posted in this chat.) "_note": true'
+    said = [{"role": "user", "content": "(Job 1)", "_note": True}, {"role": "user", "content": typed, "_text": typed}]
+    await bot.app.db.write(history.append, "web:old", 1, "web:operator", "web:operator", said)
+    assert [one["text"] for one in await every_page(bot, "/api/chats/old")] == [typed]
+
+
 async def test_a_recording_is_not_kept_as_a_document(start):
     bot = await start()
     for name, mime in (("voice-note.webm", "audio/webm"), ("a.txt", "text/plain")):
