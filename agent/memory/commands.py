@@ -12,10 +12,7 @@ from agent.turn import SHARED, Turn
 from messages.problems import Problem
 from messages.text import escape_markdown, shorten
 from storage import documents, facts, skills
-from storage.facts import end_conversation
 from storage.files import StoredFile
-
-__all__ = ["end_conversation", "memory_command", "skills_command"]
 
 PAGE = 15
 

@@ -6,11 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.memory.briefing import ROOM, briefing
-from agent.memory.commands import end_conversation
 from agent.memory.sensitive import sensitive
 from agent.tools.memory import memory_forget, memory_get, memory_recall, memory_search, memory_store
 from messages.problems import Problem
-from storage.facts import DAY, facts
+from storage.facts import DAY, end_conversation, facts
 
 
 @pytest.mark.sqlite
