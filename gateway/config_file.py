@@ -20,6 +20,7 @@ from gateway.config import Config
 from gateway.config_checks import nearest, validated
 from gateway.hooks import checks as hook_checks
 from gateway.hooks.settings import HookSettings
+from messages.network import inherit_proxy
 from messages.problems import Problem
 from messages.secrets import conceal
 
@@ -126,7 +127,7 @@ def _table(value: Any, key: str) -> dict[str, Any]:
 
 def _load_dotenv(path: Path) -> None:
     """Into the environment, where SDKs look too. A variable that the process was started with wins."""
-    values = _dotenv_values(path)
+    inherit_proxy(values := _dotenv_values(path))
     for name, before in _from_dotenv.items():
         if os.environ.get(name) == before:
             del os.environ[name]

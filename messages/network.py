@@ -19,7 +19,13 @@ LOOPBACK = ("localhost", "127.0.0.1", "::1")
 NEVER_LEFT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.ClientHttpProxyError)
 """After these errors a request cannot have arrived."""
 _PROXY_VARIABLES = ("http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY")
-_inherited = {name: os.environ.get(name, "") for name in (*_PROXY_VARIABLES, "no_proxy", "NO_PROXY")}
+_at_start = {name: os.environ.get(name, "") for name in (*_PROXY_VARIABLES, "no_proxy", "NO_PROXY")}
+_inherited = dict(_at_start)
+
+
+def inherit_proxy(dotenv: Mapping[str, str]) -> None:
+    """What `.env` says counts as what the process was started with."""
+    _inherited.update({name: value or dotenv.get(name, "") for name, value in _at_start.items()})
 
 
 def use_proxy(url: str | None = None, no_proxy: str | None = None) -> None:

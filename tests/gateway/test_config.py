@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from gateway.config import Config
 from gateway.config_file import load_config, parse_config
+from messages import network
 from messages.problems import Problem
 
 TOKEN = "7000000001:AAH-simulated_telegram_token_000000000"
@@ -126,3 +127,12 @@ def test_any_tables_give_a_config_or_a_message(tables):
         assert isinstance(parse_config(tables, Path("/nowhere/config.toml"), {}), Config)
     except Problem as problem:
         assert str(problem)
+
+
+def test_a_proxy_in_dotenv_counts_until_it_is_taken_out(load, monkeypatch):
+    monkeypatch.setattr(network, "_at_start", dict.fromkeys(network._at_start, ""))
+    monkeypatch.setattr(network, "_inherited", {})
+    for env, proxy in (("HTTPS_PROXY=http://proxy.test:1\nNO_PROXY=near.test", "http://proxy.test:1"), ("", None)):
+        load("", env)
+        network.use_proxy()
+        assert (network.proxy_for("https://far.test"), network.proxy_for("https://near.test")) == (proxy, None)
