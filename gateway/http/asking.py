@@ -37,7 +37,7 @@ async def enter(app: App, entry: Entry, most: int | None = None) -> int:
         full = not entry.urgent and inbox.backlog(queues.connection, entry.message.person) >= limit
         return (None if full else queues.enter(entry)) or inbox.id_of(queues.connection, entry.key)
 
-    if not (row := await app.transact(add)):
+    if not (row := await app.transact(add, entering=[entry])):
         raise Refusal(429, f"{limit} of your messages are still waiting for their turn", 5)
     return row
 
