@@ -1,6 +1,9 @@
 """From Telegram's updates to `Inbound` and `Press`."""
 
+import inspect
 from dataclasses import replace
+
+from telegram import Message
 
 from channels.rendering import utf16_length
 from channels.telegram.api import Json
@@ -22,7 +25,7 @@ def inbound(message: Json, me: Me) -> Inbound | None:
     words, files = written(message, me), attachments(message)
     text = words.text or description(message)
     mentioned, names_others, quotes = words.names_me, words.names_others, []
-    if not (text or files or mentioned):
+    if not (text or files or mentioned or (text := _unknown_kind(message))):
         return None
     if origin := message.get("forward_origin"):
         quotes.append(Quote("forward", _origin(origin), text))
@@ -95,3 +98,9 @@ def _name(who: Json) -> str:
 def _origin(origin: Json) -> str:
     who = origin.get("sender_user") or origin.get("sender_chat") or origin.get("chat")
     return _name(who) if who else str(origin.get("sender_user_name", ""))
+
+
+def _unknown_kind(message: Json) -> str:
+    """Telegram adds new kinds of message, and one that a person sends to the bot must not vanish."""
+    unknown = message.keys() - {"from", *inspect.signature(Message).parameters}
+    return "[a message of a kind that cannot be opened]" if unknown and message["chat"]["type"] == "private" else ""

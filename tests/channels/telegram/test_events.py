@@ -134,11 +134,17 @@ async def test_bots_and_channels_are_flagged(hear):
         ({"contact": {"first_name": "Ada", "phone_number": "+1555"}}, "[contact: Ada; +1555]"),
         ({"poll": {"question": "Tea?", "options": [{"text": "Yes"}, {"text": "No"}]}}, "[poll: Tea?; Yes; No]"),
         ({"paid_media": {"star_count": 5, "paid_media": []}}, "[paid media: it cannot be opened]"),
+        ({"hologram": {"id": 1}}, "[a message of a kind that cannot be opened]"),
     ],
 )
 async def test_other_content_becomes_a_few_words(hear, telegram, content, text):
     telegram.say("", **content)
     assert (await hear("next")).text == text
+
+
+async def test_a_service_message_in_a_direct_chat_starts_nothing(hear, telegram):
+    telegram.say("", message_auto_delete_timer_changed={"message_auto_delete_time": 60})
+    assert (await hear("next")).text == "next"
 
 
 async def test_a_voice_note_is_downloaded_only_when_asked_for(hear, channel, telegram):
