@@ -27,6 +27,7 @@ LONGEST_BACKOFF = 30
 GIVE_UP_SECONDS = 3 * 24 * 3600
 MOST_IN_FLIGHT = 64  # for each channel
 SPLIT_IN_PLACE = 4000  # characters; a longer text is split in a thread
+STALL_SECONDS = 0.25  # of the database, after which all that it held up would go at once
 REPEAT_MARK = "(possible repeat)"
 
 
@@ -91,6 +92,8 @@ class Delivery:
             item = await self.app.db.persist(outbox.take, str(to), now)
             if not item or item.not_before > now:
                 return item.not_before if item else None
+            if time.time() - now > STALL_SECONDS:
+                await link.pacer.take_again()
             outcome: dict[str, Any]
             try:
                 outcome = {"state": "sent", "sent_id": await self._send(link.channel, item), "error": ""}

@@ -51,13 +51,16 @@ class Pacer:
         """Count a message as sent and return 0, or else the seconds until its chat may get one."""
         if delay := self._delay(to):
             return delay
-        async with self._line:
-            while delay := self._overall.delay():
-                await asyncio.sleep(delay)
+        await self._stand_in_line()
         if not (delay := self._delay(to)):  # a wait may have begun while it stood in line
             self._chats.use(to.room)
             self._count(to)
         return delay
+
+    async def take_again(self) -> None:
+        """For a message that was held up after `take`, perhaps with many others."""
+        await self._stand_in_line()
+        self._overall.use()
 
     def may_draft(self, to: Address) -> bool:
         """Drafts are skipped rather than queued, and leave half of each limit to real messages."""
@@ -74,6 +77,11 @@ class Pacer:
         if allowed := not (self._typing.delay() or self._held_for(to)):
             self._typing.use()
         return allowed
+
+    async def _stand_in_line(self) -> None:
+        async with self._line:
+            while delay := self._overall.delay():
+                await asyncio.sleep(delay)
 
     def _count(self, to: Address) -> None:
         if self._is_group(to):

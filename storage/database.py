@@ -59,8 +59,8 @@ class Database:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self.trouble: str | None = None  # why a write failed, until whoever probes the database clears it
-        # Each caller waits for its write, so the bounds on turns and requests bound this queue too.
         self._gathered: list[_Write] = []
+        # Each caller waits for its write, so the bounds on turns and requests bound this queue too.
         self._writes: queue.SimpleQueue[_Write | None] = queue.SimpleQueue()
         self._readers = ThreadPoolExecutor(3, "reader")
         self._connection: Connection | None = None

@@ -33,6 +33,10 @@ class LeasedDelivery(Delivery):
         if self._leases.holds(lease_of(address.partition(":")[0])):
             super().wake(address)
 
+    def wake_ahead(self, address: str) -> bool:
+        """Never: the lease may change hands while the write waits."""
+        return False
+
     async def close(self, patience: float) -> None:
         deadline = time.monotonic() + patience
         with suppress(TimeoutError):

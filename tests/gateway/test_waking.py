@@ -1,13 +1,17 @@
 """Whoever takes a write's work is woken ahead of it, and exactly once."""
 
+import asyncio
+import threading
+from types import SimpleNamespace
+
 import pytest
 from sqlalchemy import event
 
-from gateway import upkeep
+from gateway import pacing, upkeep
 from messages.address import Address
 from messages.outbound import Outbound
 from storage.database import Unavailable
-from tests.fakes import marker
+from tests.fakes import marker, until
 
 
 @pytest.mark.sqlite
@@ -53,3 +57,38 @@ async def test_a_write_that_had_to_wait_wakes_its_taker_again(start, telegram, m
     message = Outbound(Address("telegram", telegram.dm(1)), word := marker())
     await bot.app.transact(queue, persist=True, sending=[message])
     await telegram.reply(word)
+
+
+@pytest.mark.sqlite
+async def test_replies_that_a_stalled_database_held_up_still_keep_the_pace(start, telegram, monkeypatch):
+    async def send(part):
+        sent.append(part)
+        return "1"
+
+    async def take(to):
+        counted.append(await usual(to))
+        return counted[-1]
+
+    def queue(queues):
+        stall.wait(30)
+        for number, message in enumerate(messages):
+            queues.send(message, str(number))
+
+    bot, sent, stall = await start(telegram, channels={"telegram": {"pace": True}}), [], threading.Event()
+    link, messages = bot.app.links["telegram"], [Outbound(Address("telegram", str(n)), "hi") for n in range(1, 41)]
+    clock, counted, usual = SimpleNamespace(now=0), [], link.pacer.take
+    monkeypatch.setattr(link.pacer, "take", take)
+    monkeypatch.setattr("gateway.delivery.STALL_SECONDS", 0)
+    monkeypatch.setattr(link.channel, "send", send)
+    monkeypatch.setattr(pacing, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    writing = asyncio.create_task(bot.app.transact(queue, sending=messages))
+    for count in (30, 40):  # two of the pacer's windows pass, in which all are counted
+        await until(lambda count=count: len(counted) >= count, "the pacer")
+        clock.now += 2
+    stall.set()
+    await writing
+    await until(lambda: len(sent) >= 30, "a window's worth")
+    await asyncio.sleep(0.2)
+    assert len(sent) == 30
+    clock.now += 2
+    await until(lambda: len(sent) == 40, "the rest")

@@ -3,12 +3,15 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 
 import aiohttp
 import pytest
 from sqlalchemy import func, select, text
 
 from gateway.replicas import leases
+from messages.address import Address
+from messages.outbound import Outbound
 from storage.database import Unavailable
 from storage.history import history
 from storage.locking import begin_writing
@@ -191,3 +194,21 @@ async def test_a_server_that_goes_silent_is_given_up_on(replica, monkeypatch):
 
         await db.read(nap)
     assert await db.read(lambda sql: sql.scalar(select(1))) == 1
+
+
+@server
+async def test_a_reply_whose_write_outlasts_the_lease_is_sent_by_the_next_holder(replica, telegram, monkeypatch):
+    def commit(group):
+        stall.wait(60)
+        return usual(group)
+
+    monkeypatch.setattr("gateway.upkeep.SWEEP_SECONDS", 600)
+    first, second, stall = await replica(telegram).start(), await replica(telegram).start(), threading.Event()
+    usual, message = first.app.db._commit, Outbound(Address("telegram", telegram.dm(1)), word := marker())
+    await until(lambda: first.app.leases.holds("telegram outbox"), "the lease")
+    monkeypatch.setattr(first.app.db, "_commit", commit)
+    writing = asyncio.create_task(first.app.transact(lambda queues: queues.send(message, "key"), sending=[message]))
+    await until(lambda: second.app.leases.holds("telegram outbox"), "the takeover", 30)
+    stall.set()
+    await writing
+    assert (await telegram.reply(word)).text == word
