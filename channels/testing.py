@@ -180,6 +180,7 @@ class ChannelContract:
         message = await host.heard("a <")
         assert (message.text, message.person) == ("a < b & ü 🎉", f"{platform.name}:{platform.user_id(2)}")
         assert message.direct and not message.sender.bot and abs(message.sent_at - time.time()) < 120
+        assert message.address.well_formed
         ids = await deliver(channel, Outbound(message.address, "hello"))
         assert [(post.id, post.chat, post.text) for post in platform.posts] == [(*ids, platform.dm(2), "hello")]
         platform.say("again", user=2)

@@ -38,6 +38,11 @@ def admit_all(config: Config, messages: Sequence[Inbound], queues: Queues) -> li
     return requests
 
 
+def likely_entries(config: Config, messages: Sequence[Inbound]) -> list[Entry]:
+    """A guess at what `admit_all` will store, made without the database."""
+    return [entry_for(message, config) for message in messages if message.direct or message.mentioned]
+
+
 def entry_for(message: Inbound, config: Config) -> Entry:
     key, conversation = f"{message.address.room} {message.id}", str(message.address)
     agent = config.agent_for(message.address, message.parent)

@@ -82,11 +82,13 @@ class Link:
         return {name: command.help for name, command in COMMANDS.items() if command.help}
 
     async def receive(self, messages: Sequence[Inbound]) -> None:
+        if odd := next((message.address for message in messages if not message.address.well_formed), None):
+            raise Permanent(f"{odd!r} cannot be stored. Its channel must leave slashes out of ids.")
         await self.app.dispatcher.room()
         while self.backlog >= BACKLOGS_A_CHANNEL * self.app.config.gateway.max_backlog:
             await asyncio.sleep(0.5)
         config = self.app.config
-        likely = [admission.entry_for(message, config) for message in messages if message.direct or message.mentioned]
+        likely = admission.likely_entries(config, messages)
         for request in await self.app.transact(partial(admission.admit_all, config, messages), entering=likely):
             self.app.spawn(approvals.ask_an_owner(self.app, request, self.name))
         if likely:

@@ -21,6 +21,11 @@ class Address:
         return cls(found[1].lower(), found[2].strip(), found[3] or "")
 
     @property
+    def well_formed(self) -> bool:
+        """Whether it is the same after being written and parsed."""
+        return bool(_FORM.fullmatch(str(self))) and self.parse(str(self)) == self
+
+    @property
     def room(self) -> str:
         """The chat as a whole, whatever the thread."""
         return f"{self.channel}:{self.chat}"
