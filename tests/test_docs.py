@@ -1,4 +1,5 @@
 import re
+from importlib import import_module
 from pathlib import Path
 from typing import get_args
 
@@ -43,3 +44,13 @@ def test_every_config_key_is_in_the_manual():
     code = " ".join(" ".join(re.findall(r"```.*?```|`[^`\n]*`", page.read_text(), re.DOTALL)) for page in PAGES)
     models = [Config, *(channel_class(name).Settings for name in BUILT_IN)]
     assert {key for model in models for key in keys(model)} - {"config_file", "hooks"} <= set(re.findall(r"\w+", code))
+
+
+def test_the_public_names_exist_and_cover_what_guides_and_examples_import():
+    rows = re.findall(r"^\| `([a-z]+\.[a-z]+)` \| (.*) \|$", (ROOT / "docs/compatibility.md").read_text(), re.MULTILINE)
+    public = {(module, name) for module, names in rows for name in re.findall(r"\w+", names)}
+    assert public and all(hasattr(import_module(module), name) for module, name in public)
+    for file in (*PAGES, *(ROOT / "examples").rglob("*.py")):
+        ours = r"^from ((?:agent|channels|gateway|messages|storage)[\w.]*) import ([\w, ]+)"
+        for module, names in re.findall(ours, file.read_text(), re.MULTILINE):
+            assert {(module, name) for name in re.findall(r"\w+", names)} <= public, file
