@@ -40,6 +40,7 @@ PROBE: dict[str, Any] = {"user": 9}
 MESSAGES_A_SECOND = 12
 MOST_AHEAD = 150  # of the model; past that people wait, so that a busy machine does not fall behind for good
 TAKEOVER_SECONDS = 15
+STREAMED = 0.3  # the share of answers that are slow enough to be shown as drafts
 UNCERTAIN = "never arrived, and listed as uncertain"
 Chat = tuple[str, str, str | None]  # a platform, a chat and a thread
 
@@ -101,6 +102,8 @@ class World:
 
     def _answer(self, request: Request) -> Reply:
         self.asked.update(MARKER.findall(request.asked))
+        if self._chance.random() < STREAMED:
+            return Reply(f"{'thinking ' * 10}\n{echo(request).text}", spread=self._chance.uniform(0.3, 1.5))
         return Reply(echo(request).text, delay=self._chance.uniform(0, 0.3))
 
 
@@ -186,7 +189,8 @@ async def run(seed: int, kills: int, replicas: int, home: Path) -> bool:
             await stack.enter_async_context(server)
         world = World(seed, model, telegram, slack, discord)
         postgres = stack.enter_context(Postgres()) if replicas > 1 else None
-        shared = {"storage": {"url": postgres.new_database()}} if postgres else {}
+        shared: dict[str, Any] = {"channels": {platform.name: {"stream": True} for platform in world.platforms}}
+        shared |= {"storage": {"url": postgres.new_database()}} if postgres else {}
         bots = [Bot(home / f"gateway{number}", model, *world.platforms, **shared) for number in range(replicas)]
         for bot in bots:
             stack.push_async_callback(bot.stop)
@@ -217,6 +221,8 @@ def report(world: World, told: Admitted, takeovers: list[float]) -> bool:
     for name, words in found.items():
         print(f"{name}: {len(words)}", *(words[:10] if name != "marked repeats" else ()))
     print(f"set aside with a notice: {sum(map(len, told.aside))}")
+    ends = [post.text.splitlines()[-1] for platform in world.platforms for post in platform.posts]
+    print(f"drafts left behind: {sum(not MARKER.search(end) and CRASHES.notice not in end for end in ends)}")
     if takeovers:
         print(f"takeovers, of which the slowest {max(takeovers):.1f} s:", *(f"{one:.1f}" for one in takeovers))
     late = max(takeovers, default=0) > TAKEOVER_SECONDS
