@@ -166,6 +166,8 @@ class App:
         for address in queues.addresses:
             if address not in addresses:
                 self.bus.publish("outbox", address)
+        for approval in queues.decided:
+            self.bus.publish("web", approvals.frame(approval))
         return result
 
     async def send(self, message: Outbound, key: str, person: str = "") -> None:

@@ -136,12 +136,12 @@ async def answer(app: "App", approval_id: str, decision: str, person: str, name:
         raise Problem("That question has expired.")
     if not await app.transact(partial(decide, approval, decision, person, name=name)):
         raise Problem("That was already decided.")
-    app.bus.publish("web", frame(replace(approval, decision=decision, decided_by=person)))
 
 
 def decide(approval: Approval, decision: str, by: str, queues: Queues, name: str = "") -> bool:
     if not approvals.decide(queues.connection, approval.id, decision, by):
         return False
+    queues.decided.append(replace(approval, decision=decision, decided_by=by))
     _close(f"question {approval.id}", VERDICTS[decision], by, name, queues)
     if approval.turn:
         queues.resume(approval.conversation, approval.turn)

@@ -1,4 +1,4 @@
-"""Adds to the inbox and the outbox inside a transaction, and keeps note of who must be woken after it."""
+"""Adds to the inbox and the outbox inside a transaction, and keeps note of who must be woken or told after it."""
 
 from dataclasses import dataclass, field
 
@@ -6,6 +6,7 @@ from sqlalchemy import Connection
 
 from messages.outbound import Outbound
 from storage import inbox, outbox
+from storage.approvals import Approval
 
 
 @dataclass(slots=True)
@@ -13,6 +14,7 @@ class Queues:
     connection: Connection
     conversations: list[tuple[str, str, bool]] = field(default_factory=list)  # each with its source and urgency
     addresses: list[str] = field(default_factory=list)
+    decided: list[Approval] = field(default_factory=list)
 
     def enter(self, entry: inbox.Entry) -> int | None:
         """The new row's id, or None if its key was seen before."""

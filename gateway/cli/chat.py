@@ -93,7 +93,7 @@ class Terminal:
 
     async def _typed(self, line: str | None) -> None:
         if line == "/stop" and (self.questions or not self.idle.is_set()):
-            self.questions.clear()  # no frame says that they have expired
+            self.questions.clear()  # at once, so that the next line is not taken for an answer
             await self.socket.send(json.dumps({"type": "cancel"}))
         else:
             await self.lines.put(line)

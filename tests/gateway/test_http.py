@@ -6,6 +6,8 @@ from contextlib import asynccontextmanager
 import aiohttp
 import pytest
 
+from gateway import upkeep
+from storage.approvals import approvals
 from tests.fakes import Reply, marker, until
 from tests.gateway.bot import AUTH
 
@@ -116,6 +118,24 @@ async def test_an_approval_is_answered_over_the_socket(start, model, pushover, d
     await bot.settled()
     assert "deploy now" in asked["text"] and len(pushover.messages) == pushes
     assert (settled["decision"], settled["decided_by"]) == (decision, "web:operator")
+
+
+@pytest.mark.parametrize("how", ["overdue", "stopped"])
+async def test_the_socket_hears_that_an_approval_has_expired(start, model, pushover, how):
+    model.uses(("pushover", {"message": "deploy now"}), then="done")
+    bot = await start(pushover=pushover.config(), security={"tool_policy": {"default": "supervised"}})
+    async with socket_to(bot) as socket:
+        await socket.send_json({"type": "message", "text": "deploy"})
+        asked = (await frames_until(socket, "approval"))[-1]
+        if how == "stopped":
+            await socket.send_json({"type": "cancel"})
+        else:
+            await bot.app.db.write(lambda connection: connection.execute(approvals.update().values(expires_at=1)))
+            await upkeep.sweep(bot.app)
+        ended = (await frames_until(socket, "approval"))[-1]
+    await bot.settled()
+    assert (ended["id"], ended["decision"], ended["decided_by"]) == (asked["id"], "expired", "")
+    assert not pushover.messages
 
 
 async def test_the_gateway_tool_reports_sends_and_broadcasts(start, use, telegram):
