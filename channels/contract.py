@@ -19,8 +19,10 @@ if TYPE_CHECKING:
     from aiohttp import web
 
 T = TypeVar("T")
-HEADROOM = 40
-"""Units that `split` leaves free in each part, for the mark on a possible repeat."""
+MAX_VERDICT_LENGTH = 38
+"""Of the line that takes the place of a part's buttons."""
+HEADROOM = 60
+"""Units that `split` leaves free in each part, for that line and for the mark on a possible repeat."""
 
 
 class Host(Protocol):

@@ -61,6 +61,7 @@ Index(
     outbox.c.id,
 )
 GIVEN_UP = ("failed", "uncertain", "dismissed")  # states in which nothing more is tried
+REPEAT = "repeat"  # the option of a message that is shown as a possible repeat; an edit of it inherits the option
 LOOK_AHEAD = 20  # how many of an address's rows are searched for a waiting reply
 UNSENT = (outbox.c.state == "waiting") | (outbox.c.state == "sending")
 LEFT = outbox.c.state.in_(("waiting", "sending", "failed", "uncertain"))
@@ -173,6 +174,12 @@ def change_sent(connection: Connection, row: int, sent_id: str, columns: dict[st
     """Change a row, unless it no longer stands for the platform's message with this id."""
     same = outbox.update().where(outbox.c.id == row, outbox.c.state == "sent", outbox.c.sent_id == sent_id)
     return connection.execute(same.values(columns)).rowcount > 0
+
+
+def mark_as_repeat(connection: Connection, row: int) -> None:
+    for item in _items(connection, select(outbox).where(outbox.c.id == row)):
+        marked = replace(item.message, options=item.message.options | {REPEAT: 1})
+        change(connection, row, message=as_json(Outbound, marked))
 
 
 def sent_text(connection: Connection, address: str, sent_id: str) -> str:

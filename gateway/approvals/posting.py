@@ -1,6 +1,6 @@
 """Posts a question in a chat, with buttons or with what to type, and later shows its verdict."""
 
-from channels.contract import HEADROOM
+from channels.contract import MAX_VERDICT_LENGTH
 from messages.address import Address
 from messages.capabilities import Capabilities
 from messages.outbound import Button, Outbound
@@ -55,6 +55,6 @@ def close(approval: Approval, name: str, typed_in: str, queues: Queues) -> None:
             queues.send(notice, f"{key} closed", approval.person)
         return
     if by:  # a split part is already in its platform's markup, and may be nearly full
-        verdict = shorten(f"{verdict} by {by}", HEADROOM - len("\n\n")) if last.is_part else named
+        verdict = shorten(f"{verdict} by {by}", MAX_VERDICT_LENGTH) if last.is_part else named
     if address := outbox.close_question(queues.connection, key, verdict):
         queues.addresses.append(address)

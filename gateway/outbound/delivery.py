@@ -171,7 +171,29 @@ class Delivery:
             message = parts[0]
         data = await self._store.files.read(message.media[0].id) if message.media else b""
         part = Part(item.key, message, data)
-        return await (_send_again(channel, part, item, item.doubted_at) if item.doubted_at else channel.send(part))
+        if outbox.REPEAT in item.message.options:
+            part = _marked(part)
+        return await (self._send_again(channel, part, item, item.doubted_at) if item.doubted_at else channel.send(part))
+
+    async def _send_again(self, channel: Channel, part: Part, item: Item, doubted_at: float) -> str:
+        """Retry a send that may have arrived. If the platform cannot tell, a marked repeat is better than a loss."""
+        to = item.message.to
+        if isinstance(channel, FindsSent):
+            try:
+                found = await channel.find(part, doubted_at)
+            except Permanent as error:
+                log.warning("Message %d to %s could not be looked up: %s", item.id, to, error)
+            else:
+                return await channel.send(part) if found is None else found
+        if part.message.replaces and not item.error:  # an edit that a crash interrupted is safe to make again
+            return await channel.send(part)
+        if outbox.REPEAT not in item.message.options:
+            await self._store.db.write(Confined(outbox.mark_as_repeat, str(to)), item.id)
+            part = _marked(part)
+        try:
+            return await channel.send(part)
+        except Uncertain as error:
+            raise _UncertainAgain(error) from error
 
 
 async def fail_late(store: Store, runner: ActiveChannel, key: str, sent_id: str, error: ChannelError) -> None:
@@ -197,22 +219,8 @@ async def fail_late(store: Store, runner: ActiveChannel, key: str, sent_id: str,
     await store.transact(apply)
 
 
-async def _send_again(channel: Channel, part: Part, item: Item, doubted_at: float) -> str:
-    """Retry a send that may have arrived. If the platform cannot tell, send a marked repeat rather than risk a loss."""
-    message = part.message
-    if isinstance(channel, FindsSent):
-        try:
-            found = await channel.find(part, doubted_at)
-        except Permanent as error:
-            log.warning("Message %d to %s could not be looked up: %s", item.id, message.to, error)
-        else:
-            return await channel.send(part) if found is None else found
-    if message.replaces and not item.error:  # an edit that a crash interrupted is safe to make again
-        return await channel.send(part)
-    try:
-        return await channel.send(replace(part, message=replace(message, text=f"{REPEAT_MARK}\n{message.text}")))
-    except Uncertain as error:
-        raise _UncertainAgain(error) from error
+def _marked(part: Part) -> Part:
+    return replace(part, message=replace(part.message, text=f"{REPEAT_MARK}\n{part.message.text}"))
 
 
 def _after_failure(runner: ActiveChannel, item: Item, error: Exception) -> dict[str, Any]:

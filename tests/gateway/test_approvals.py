@@ -25,6 +25,10 @@ async def decisions(bot):
     return [row["decision"] for row in (await bot.http("GET", "/api/audit"))[1]["items"]]
 
 
+async def nothing_is_unsent(bot):
+    return not await bot.listed("/api/outbox")
+
+
 async def test_it_survives_a_restart_and_runs_once_on_an_owners_press(start, chat, model, pushover):
     model.uses(PUSH, then=(done := marker()))
     bot = await start(chat, pushover=pushover.config(), security=SUPERVISED)
@@ -139,3 +143,23 @@ async def test_a_settled_question_says_who_decided(start, discord, model, length
     discord.press(post, "Approve")
     settled = await discord.reply("Approved by")
     assert settled.id == post.id and f"discord:{discord.user_id(1)}" in settled.text and not settled.buttons
+
+
+@pytest.mark.parametrize("edit_is_repeated", [False, True])
+async def test_a_repeated_question_keeps_its_mark_beside_the_verdict(
+    start, telegram, model, pushover, edit_is_repeated
+):
+    model.uses(PUSH, then=(done := marker()))
+    bot = await start(telegram, pushover=pushover.config(), security=SUPERVISED)
+    telegram.lose_next_answer("sendMessage")
+    telegram.say("deploy")
+    repeat = await telegram.reply("possible repeat")
+    await until(lambda: nothing_is_unsent(bot), "the repeat to be recorded")
+    if edit_is_repeated:
+        telegram.refuse_next("editMessageText", 400, "Bad Request: message to edit not found")
+        telegram.lose_next_answer("sendMessage")
+    telegram.press(repeat, "Approve")
+    await telegram.reply(done)
+    await bot.settled()
+    marks = [post.text.count("(possible repeat)") for post in telegram.saying("Approved by")]
+    assert marks == [1] * (1 + edit_is_repeated)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row
 
-from channels.contract import HEADROOM
+from channels.contract import MAX_VERDICT_LENGTH
 from gateway.config.settings import Config
 from gateway.core.parts import Core
 from gateway.core.roles import resolve_role
@@ -107,4 +107,4 @@ def _briefly(connection: Connection, alert: Row[Any]) -> str:
     if not (entry := alerts.acknowledgement(connection, alert.id)):
         return wording.outcome(connection, alert)
     name = " ".join(re.findall(r"[^\W_]+", entry.detail or entry.person))
-    return f"Acknowledged by {name}".encode()[: HEADROOM - len("\n\n")].decode(errors="ignore")
+    return f"Acknowledged by {name}".encode()[:MAX_VERDICT_LENGTH].decode(errors="ignore")
