@@ -9,11 +9,12 @@ import json
 import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from sqlalchemy import Column, ColumnElement, Connection, Table, Text, bindparam, false, select, true
 
+from messages.outbound import Outbound
 from storage import accounts
 from storage.approvals import approvals
 from storage.audit import audit
@@ -21,8 +22,9 @@ from storage.conversations import conversations, summarised, summary_text, witho
 from storage.history import history
 from storage.inbox import UNFINISHED, inbox
 from storage.jobs import job_runs
-from storage.outbox import UNSENT, outbox, stored_key
+from storage.outbox import UNSENT, message_of, outbox, stored_key
 from storage.phrases import GONE, Phrases
+from storage.schema import as_json
 from storage.subagents import subagents
 
 # The columns that hold words, and whether each is JSON.
@@ -118,8 +120,9 @@ class Erasure:
         connection.execute(approvals.update().where(approvals.c.turn.in_(self.turns)).values(question=GONE))
         answers = outbox.c.key.in_([_answer_key(turn) for turn in self.turns])
         parts = outbox.c.first.in_(select(outbox.c.id).where(answers).correlate(None))
-        for row, stored in connection.execute(select(*outbox.c["id", "message"]).where(answers | parts, ~UNSENT)).all():
-            message = json.dumps(json.loads(stored) | {"text": GONE})
+        sent = select(*outbox.c["id", "message", "address"]).where(answers | parts, ~UNSENT)
+        for row, stored, address in connection.execute(sent).all():
+            message = as_json(Outbound, replace(message_of(stored, address), text=GONE))
             connection.execute(outbox.update().where(outbox.c.id == row).values(message=message))
 
     def _drop_summaries(self, connection: Connection, changed: set[str], turn: int) -> None:
@@ -147,7 +150,7 @@ class Erasure:
             own = row["person"] in self._accounts or row.get("kind") == "report"
             if table is inbox and row["state"] == "waiting" and row["id"] != turn and not row["journal"]:
                 continue
-            parsed = {name: json.loads(text) if _COLUMNS[table][name] else text for name, text in texts.items()}
+            parsed = {name: _json_or_text(text) if _COLUMNS[table][name] else text for name, text in texts.items()}
             has_key = bool(self.short) and self.key.found_in(_every_string(parsed))
             rewrite = _Rewrite([self.phrases, self.short] if has_key else [self.phrases], self.marks, own)
             values = {
@@ -232,6 +235,14 @@ def messages_of(connection: Connection, places: Collection[str], turns: Collecti
 def _among(column: ColumnElement[str], names: Collection[str]) -> ColumnElement[bool]:
     """An IN clause with inlined values, since a busy group has more threads than a statement may have parameters."""
     return column.in_(bindparam(None, sorted(names), type_=Text, expanding=True, literal_execute=True))
+
+
+def _json_or_text(stored: str) -> Any:
+    """A damaged row is searched as plain text, so that it neither stops the erasure nor keeps the words."""
+    try:
+        return json.loads(stored)
+    except ValueError:
+        return stored
 
 
 def _every_string(value: Any) -> str:

@@ -62,6 +62,7 @@ Index(
 )
 GIVEN_UP = ("failed", "uncertain", "dismissed")  # states in which nothing more is tried
 REPEAT = "repeat"  # the option of a message that is shown as a possible repeat; an edit of it inherits the option
+DAMAGED = "This message is damaged in the database, and cannot be read."
 LOOK_AHEAD = 20  # how many of an address's rows are searched for a waiting reply
 UNSENT = (outbox.c.state == "waiting") | (outbox.c.state == "sending")
 LEFT = outbox.c.state.in_(("waiting", "sending", "failed", "uncertain"))
@@ -80,6 +81,7 @@ class Item:
     error: str
     sent_id: str
     created_at: float
+    damaged: bool  # then `message` only says so
 
 
 class Upcoming(NamedTuple):
@@ -287,11 +289,29 @@ def _items(connection: Connection, query: Select[Any]) -> list[Item]:
     return [item_of(row) for row in connection.execute(query)]
 
 
+def message_of(stored: str, address: str) -> Outbound:
+    """A damaged row reads as a notice, so that it never fails the rows that are read with it."""
+    return _parsed(stored, address) or _notice(address)
+
+
+def _parsed(stored: str, address: str) -> Outbound | None:
+    try:
+        message = from_json(Outbound, stored)
+    except ValueError:
+        return None
+    if str(message.to) != address:  # the chat has moved, and its old message ids mean nothing there
+        return replace(message, to=Address.parse(address), reply_to="", replaces="")
+    return message
+
+
+def _notice(address: str) -> Outbound:
+    return Outbound(Address.parse(address), DAMAGED)
+
+
 def item_of(row: Row[Any]) -> Item:
-    message = from_json(Outbound, row.message)
-    if str(message.to) != row.address:  # the chat has moved, and its old message ids mean nothing there
-        message = replace(message, to=Address.parse(row.address), reply_to="", replaces="")
+    parsed = _parsed(row.message, row.address)
+    message = parsed or _notice(row.address)
     return Item(
         row.id, row.key, message, row.first is not None, row.state, row.attempts, row.doubted_at, row.not_before,
-        row.error, row.sent_id, row.created_at,
+        row.error, row.sent_id, row.created_at, not parsed,
     )  # fmt: skip

@@ -7,6 +7,7 @@ text comes from the history.
 import heapq
 import json
 from collections.abc import Sequence
+from dataclasses import asdict
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -16,7 +17,7 @@ from messages.secrets import redact
 from storage.histories import NOTE, text_of
 from storage.history import history
 from storage.inbox import EVERY_STATE, FROM_PEOPLE, UNFINISHED, inbox
-from storage.outbox import outbox
+from storage.outbox import message_of, outbox
 from storage.paging import Item
 
 END = 10**17
@@ -75,16 +76,15 @@ def _sent(connection: Connection, address: str, before: int, most: int) -> list[
     query = select(*outbox.c["id", "message"], outbox.c.created_at.label("at"))
     items = []
     for row in _newest(connection, query.where(outbox.c.address == address, _SHOWN), _SENT_ORDER, before, most):
-        message = json.loads(row["message"])
-        options = message.get("options", {})
+        message = message_of(row["message"], address)
         more = {
-            "literal": message.get("literal", False),
-            "files": [_file(one["id"], one) for one in message.get("media", ())],
-            "tools": options.get("tools", "").split(),
-            "steps": options.get("steps"),
-            "choices": message.get("buttons", []),
+            "literal": message.literal,
+            "files": [_file(one.id, asdict(one)) for one in message.media],
+            "tools": str(message.options.get("tools", "")).split(),
+            "steps": message.options.get("steps"),
+            "choices": [asdict(button) for button in message.buttons],
         }
-        items.append(_item("sent", row, "assistant", message.get("text", "")) | more)
+        items.append(_item("sent", row, "assistant", message.text) | more)
     return items
 
 

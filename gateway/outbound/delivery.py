@@ -156,6 +156,8 @@ class Delivery:
         return 0
 
     async def _send(self, channel: Channel, item: Item) -> str:
+        if item.damaged:
+            raise Permanent(outbox.DAMAGED)
         message = item.message
         if not item.is_part:
             # `follows` is the outbox key of a message to reply to, which had no platform id when this one was queued.

@@ -1,9 +1,7 @@
 """What an operator can learn of an undelivered message, and do about it."""
 
 import asyncio
-import json
 import time
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -35,16 +33,14 @@ def listing(connection: Connection, look: Look, which: Condition = outbox.LEFT) 
 
 
 def _shown(connection: Connection, row: Row[Any]) -> Item:
-    message: Item = {}
-    with suppress(ValueError):  # a row that cannot be read must still be listed, so that it can be dismissed
-        message = json.loads(row.message)
+    message = outbox.message_of(row.message, row.address)
     first = outbox.next_for(connection, row.address) if row.state == "waiting" else None
     ahead = first if first and first.id != row.id else None
     return {name: getattr(row, name) for name in ("id", "state", "attempts", "error")} | {
         "to": row.address,
         "at": row.created_at,
-        "text": shorten(redact(message.get("text", "")), MAX_TEXT_CHARS),
-        "files": [media["name"] for media in message.get("media", ())],
+        "text": shorten(redact(message.text), MAX_TEXT_CHARS),
+        "files": [media.name for media in message.media],
         "behind": ahead and {"id": ahead.id, "error": ahead.error},
         "due_at": first.not_before if first and first.not_before > time.time() else None,
     }

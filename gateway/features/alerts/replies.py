@@ -1,7 +1,6 @@
 """Finds the hook's post that a person's message answers."""
 
 import html
-import json
 import re
 from typing import Any
 
@@ -45,7 +44,7 @@ def answered_post(connection: Connection, message: Inbound) -> Row[Any] | None:
     posts = events.posted_to(connection, [str(message.address), *rooms], MAX_POSTS)
     by_key = {outbox.stored_key(key_of(one)): one for one in posts}
     table = outbox.outbox
-    sent = select(table.c.key, table.c.message).where(table.c.key.in_(by_key)).order_by(table.c.id.desc())
+    sent = select(*table.c["key", "address", "message"]).where(table.c.key.in_(by_key)).order_by(table.c.id.desc())
     # A thread has the id of the message that it hangs from.
     if message.threaded and (root := message.address.chat if message.parent else message.address.thread):
         for row in connection.execute(sent.where(table.c.sent_id == root)):
@@ -53,9 +52,8 @@ def answered_post(connection: Connection, message: Inbound) -> Row[Any] | None:
     if not quoted:
         return None
     words = _words(quoted)
-    likeness = {
-        row.key: _likeness(words, _words(json.loads(row.message).get("text", ""))) for row in connection.execute(sent)
-    }
+    texts = {row.key: outbox.message_of(row.message, row.address).text for row in connection.execute(sent)}
+    likeness = {key: _likeness(words, _words(text)) for key, text in texts.items()}
     best = max(likeness, key=likeness.__getitem__, default=None)
     return by_key[best] if best and likeness[best] >= MIN_LIKENESS else None
 
