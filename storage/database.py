@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+import traceback
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext, suppress
@@ -85,7 +86,7 @@ class Database:
         def fenced(connection: Connection) -> T:
             if check:
                 check(connection)
-            return operation(connection, *args, **named)
+            return _run(operation, connection, *args, **named)
 
         if not self._pending:  # wait one loop pass, so that other ready tasks' writes share the commit
             done.get_loop().call_soon(self._submit)
@@ -106,7 +107,7 @@ class Database:
         def run() -> T:
             try:
                 with self.engine.connect() as connection:
-                    return operation(connection, *args, **named)
+                    return _run(operation, connection, *args, **named)
             except DBAPIError as error:
                 if is_permanent(error):
                     raise
@@ -202,3 +203,14 @@ def _settle(group: list[QueuedWrite], outcomes: list[Any]) -> None:
             write.done.set_exception(outcome)
         else:
             write.done.set_result(outcome)
+
+
+def _run(
+    operation: Callable[Concatenate[Connection, P], T], connection: Connection, /, *args: P.args, **named: P.kwargs
+) -> T:
+    try:
+        return operation(connection, *args, **named)
+    except Exception as error:
+        # The error's frames may hold a half-read cursor, which keeps an SQLite connection on its old snapshot.
+        traceback.clear_frames(error.__traceback__)
+        raise

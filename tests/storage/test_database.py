@@ -7,7 +7,7 @@ from sqlalchemy.exc import DBAPIError
 
 from messages.problems import Problem
 from storage import notes
-from storage.database import Unavailable
+from storage.database import Database, Unavailable
 
 
 async def test_a_write_that_fails_spares_the_others_in_its_commit(db):
@@ -88,3 +88,19 @@ async def test_a_disk_that_fills_behind_a_refused_write_loses_nothing_that_was_c
     writes = [db.write(notes.put, "small", "kept"), db.write(broken), db.write(notes.put, "large", "x" * 100_000)]
     small, _, large = await asyncio.gather(*writes, return_exceptions=True)
     assert (small, await db.read(notes.get, "small")) == (None, "kept") and isinstance(large, Unavailable)
+
+
+@pytest.mark.parametrize("way", ["read", "write"])
+async def test_an_operation_that_fails_among_its_rows_leaves_no_old_snapshot_behind(db, way):
+    def numbers(connection):
+        return [int(row.value) for row in connection.execute(notes.notes.select())]
+
+    for key in "abc":
+        await db.write(notes.put, key, "old")
+    with pytest.raises(ValueError) as kept:  # as a log record or a task keeps it
+        await getattr(db, way)(numbers)
+    other = Database(db.engine)  # as a command has while the gateway runs
+    for writer, key in zip((db, other, db), "abc", strict=True):
+        await writer.write(notes.put, key, "new")
+    assert kept.value and {await db.read(notes.get, key) for key in "abc" * 3} == {"new"}
+    await other.close()
