@@ -1,17 +1,27 @@
 """docs/platforms.md, from the manifests."""
 
+import re
+
 from channels import contract
 from channels.catalog import manifests
 from tests.reference.markdown import table
 
 HEAD = """# Platforms
 
-The bot works alike on every chat platform: see [In a chat](chat.md). To add one, run `dovecote init`, or follow the
-platform's own page, which also has its limits.
+To put the bot on a platform, run `dovecote init` and choose it, or follow the platform's page in the table. The bot then
+[works alike](chat.md) on all of them:
+
+- The model gets every word that a reader sees in a message, with its cards, buttons and hidden links.
+- A long answer is split between paragraphs, lines, sentences or words. Streaming shows an answer as it is written, mostly
+  by editing one message.
+- Where there are no buttons, people [type their answers](chat.md#answering-a-question). Where there are no voice notes,
+  audio travels as a file.
+- Where history is read after downtime, it is read in order, and never from before the bot's first start.
+- If a platform refuses the token, the owners are [told on another channel](running.md#trouble-notices). Replies wait in the
+  outbox until you mend it and reload.
 
 The table says what each can do, how it keeps [the guarantee](operations.md#the-guarantee), and what it was tried
-against. Where there are no buttons, people [type their answers](chat.md#answering-a-question). Where history is read
-after downtime, it is read in order, and never from before the bot's first start.
+against. A server of your own may allow only smaller files.
 
 """
 
@@ -23,7 +33,7 @@ def abilities(channel):
         "buttons": able.buttons,
         "streaming": issubclass(channel, contract.Drafts),
         "typing": issubclass(channel, contract.Types),
-        "takes files": issubclass(channel, contract.Downloads),
+        f"takes files of {able.download_bytes >> 20} MB": issubclass(channel, contract.Downloads),
         f"sends files of {able.upload_bytes >> 20} MB": able.upload_bytes,
         "speaks in audio files" if able.voice_as_file else "sends voice notes": able.voice_formats,
         "reactions": issubclass(channel, contract.Reacts),
@@ -34,7 +44,9 @@ def abilities(channel):
 
 
 def row(one):
-    return one.title, abilities(one.channel_class()), one.after_downtime, one.cut_off_send, one.tried_against
+    channel = one.channel_class()
+    [own_page] = re.findall(r"docs/(\w+\.md)", channel.Settings.__doc__)
+    return f"[{one.title}]({own_page})", abilities(channel), one.after_downtime, one.cut_off_send, one.tried_against
 
 
 def built_in():
