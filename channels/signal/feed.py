@@ -2,6 +2,9 @@
 
 signal-cli hands a message over once, having already acknowledged it to Signal. So what was read is kept until it is
 stored, and a subscription is read to its end before it is closed.
+
+Its `receive` command could hand over one message at a time, but would lose messages too. It connects to Signal anew for
+each call, and goes on after its caller has died, so it would take a message that nobody reads.
 """
 
 import asyncio
