@@ -21,8 +21,13 @@ def test_the_bot_finds_settings_and_commands_in_a_short_answer():
         assert words in (answer := look_up(query)) and len(answer) < 1200, query
 
 
+def test_the_readme_leads_to_every_page():
+    linked = {ROOT / path for path in re.findall(r"\]\((docs/[^)#]*)", (ROOT / "README.md").read_text())}
+    assert set((ROOT / "docs").rglob("*.md")) <= linked
+
+
 def test_every_link_between_pages_leads_somewhere():
-    for page in PAGES:
+    for page in (*PAGES, ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md"):
         prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
         for path, section in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
             target = page.parent / path if path else page
