@@ -11,7 +11,8 @@ HEAD = """# Platforms
 To put the bot on a platform, run `dovecote init` and choose it, or follow the platform's page in the table. The bot then
 [works alike](chat.md) on all of them:
 
-- The model gets every word that a reader sees in a message, with its cards, buttons and hidden links.
+- The model gets every word that a reader sees in a message, with its cards, buttons and hidden links. The exception is a
+  card on Teams, which is not read.
 - A long answer is split between paragraphs, lines, sentences or words. Streaming shows an answer as it is written, mostly
   by editing one message.
 - Where there are no buttons, people [type their answers](chat.md#answering-a-question). Where there are no voice notes,
@@ -21,7 +22,13 @@ To put the bot on a platform, run `dovecote init` and choose it, or follow the p
   outbox until you mend it and reload.
 
 The table says what each can do, how it keeps [the guarantee](operations.md#the-guarantee), and what it was tried
-against. A server of your own may allow only smaller files.
+against.
+
+"""
+FILES = """
+## File size limits
+
+A server of your own may allow less. So do Teams and WhatsApp for some kinds of file, and email's `max_mail_mb`.
 
 """
 
@@ -33,20 +40,24 @@ def abilities(channel):
         "buttons": able.buttons,
         "streaming": issubclass(channel, contract.Drafts),
         "typing": issubclass(channel, contract.Types),
-        f"takes files of {able.download_bytes >> 20} MB": issubclass(channel, contract.Downloads),
-        f"sends files of {able.upload_bytes >> 20} MB": able.upload_bytes,
         "speaks in audio files" if able.voice_as_file else "sends voice notes": able.voice_formats,
         "reactions": issubclass(channel, contract.Reacts),
         "reads threads": issubclass(channel, contract.ReadsThreads),
         "finds people": issubclass(channel, contract.LooksUp),
     }
-    return ", ".join(name for name, has in found.items() if has).capitalize().replace(" mb", " MB")
+    return ", ".join(name for name, has in found.items() if has).capitalize()
 
 
 def row(one):
     channel = one.channel_class()
     [own_page] = re.findall(r"docs/(\w+\.md)", channel.Settings.__doc__)
     return f"[{one.title}]({own_page})", abilities(channel), one.after_downtime, one.cut_off_send, one.tried_against
+
+
+def file_sizes(one):
+    channel = one.channel_class()
+    taken = f"{channel.capabilities.download_bytes >> 20} MB" if issubclass(channel, contract.Downloads) else ""
+    return one.title, taken, f"{channel.capabilities.upload_bytes >> 20} MB"
 
 
 def built_in():
@@ -57,4 +68,5 @@ def built_in():
 
 def page():
     heads = ["Platform", "Abilities", "After downtime", "A send that was cut off", "Tried against"]
-    return HEAD + table(heads, map(row, built_in().values()))
+    sizes = table(["Platform", "A file to the bot", "A file from the bot"], map(file_sizes, built_in().values()))
+    return HEAD + table(heads, map(row, built_in().values())) + FILES + sizes
