@@ -8,18 +8,18 @@ from tests.reference.markdown import table
 
 HEAD = """# Platforms
 
-To put the bot on a platform, run `dovecote init` and choose it, or follow the platform's page in the table. The bot then
-[works alike](chat.md) on all of them:
+To put the bot on a platform, run `dovecote init` and choose it, or follow the platform's page in the table.
+The bot then [works alike](chat.md) on all of them:
 
-- The model gets every word that a reader sees in a message, with its cards, buttons and hidden links. The exception is a
-  card on Teams, which is not read.
-- A long answer is split between paragraphs, lines, sentences or words. Streaming shows an answer as it is written, mostly
-  by editing one message.
-- Where there are no buttons, people [type their answers](chat.md#answering-a-question). Where there are no voice notes,
-  audio travels as a file.
+- The model gets every word that a reader sees in a message, with its cards, buttons and hidden links.
+  The exception is a card on Teams, which is not read.
+- A long answer is split between paragraphs, lines, sentences or words.
+- Streaming shows an answer as it is written, mostly by editing one message.
+- Where there are no buttons, people [type their answers](chat.md#answering-a-question).
+- Where there are no voice notes, audio travels as a file.
 - Where history is read after downtime, it is read in order, and never from before the bot's first start.
-- If a platform refuses the token, the owners are [told on another channel](running.md#trouble-notices). Replies wait in the
-  outbox until you mend it and reload.
+- If a platform refuses the token, the owners are [told on another channel](running.md#trouble-notices).
+  Replies wait in the outbox until you mend it and reload.
 
 The table says what each can do, how it keeps [the guarantee](operations.md#the-guarantee), and what it was tried
 against.
