@@ -60,6 +60,10 @@ class Systemd:
     def file(self) -> Path:
         return platformdirs.user_config_path("systemd") / "user" / "dovecote.service"
 
+    def is_running(self) -> bool:
+        """A container or WSL may have systemd's programs and no systemd."""
+        return _succeeds(self.tool, "--user", "show-environment")
+
     def definition(self, program: str, environment: Mapping[str, str]) -> str:
         lines = "\n".join(f"Environment={self._quoted(f'{name}={value}')}" for name, value in environment.items())
         return UNIT.format(program=self._quoted(program), environment=lines, stop_seconds=STOP_SECONDS)
@@ -90,6 +94,9 @@ class Launchd:
     def file(self) -> Path:
         return Path.home() / "Library" / "LaunchAgents" / "dovecote.plist"
 
+    def is_running(self) -> bool:
+        return bool(shutil.which(self.tool))  # macOS cannot run without launchd
+
     def definition(self, program: str, environment: Mapping[str, str]) -> str:
         job = {"Label": self.file.stem, "ProgramArguments": [program, "run"], "EnvironmentVariables": dict(environment)}
         rules = {"RunAtLoad": True, "KeepAlive": True, "ExitTimeOut": STOP_SECONDS, "Umask": 0o077}
@@ -110,11 +117,7 @@ class Launchd:
         return f"gui/{os.getuid()}/{self.file.stem}"
 
     def _loaded(self) -> bool:
-        try:
-            _run(self.tool, "print", self._target())
-        except Problem:
-            return False
-        return True
+        return _succeeds(self.tool, "print", self._target())
 
 
 MANAGERS: dict[str, Systemd | Launchd] = {"systemd": Systemd(), "launchd": Launchd()}
@@ -147,8 +150,8 @@ def uninstall(_: argparse.Namespace) -> None:
 
 
 def can_offer() -> bool:
-    """Whether this machine has a service manager, and no service yet."""
-    return bool(shutil.which(MANAGERS[USUAL].tool)) and not MANAGERS[USUAL].file.exists()
+    """Whether this user has no service yet, and a running service manager."""
+    return not (manager := MANAGERS[USUAL]).file.exists() and manager.is_running()
 
 
 def install_service(config: Config) -> None:
@@ -176,6 +179,14 @@ def _definition(manager: Systemd | Launchd, config: Config) -> str:
     environment = {name: value for name in PASSED_ON if (value := os.environ.get(name)) and value != stored.get(name)}
     environment["DOVECOTE_CONFIG"] = str(path)
     return manager.definition(str(Path(program).absolute()), environment)
+
+
+def _succeeds(*words: str) -> bool:
+    try:
+        _run(*words)
+    except Problem:
+        return False
+    return True
 
 
 def _run(*words: str) -> None:

@@ -45,6 +45,12 @@ def test_a_systemd_that_does_not_answer_is_named_with_what_to_do(bot, service_ma
         run(bot, "install")
 
 
+def test_a_service_is_offered_only_while_systemd_answers(service_manager, tmp_path):
+    assert service.can_offer()
+    (tmp_path / "bin/systemctl").write_text("#!/bin/sh\necho Failed to connect to bus >&2; exit 1\n")
+    assert not service.can_offer()
+
+
 def test_a_secret_that_only_the_shell_has_is_named(bot, service_manager):
     bot.file.with_name(".env").unlink()
     os.environ["KEY"] = "a-key-of-this-shell"
