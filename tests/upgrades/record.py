@@ -5,6 +5,7 @@ Run it with the Python of a checkout of that release, so that the gateway and th
     RELEASE/.venv/bin/python tests/upgrades/record.py
 
 It writes a folder named after the release's data format, once on SQLite and once on PostgreSQL.
+`tests` is then the release's package, so the modules beside this file are imported by their bare names.
 """
 
 import asyncio
@@ -13,91 +14,24 @@ import io
 import json
 import os
 import re
-import sqlite3
-import subprocess
 import sys
 import time
 import zipfile
 from asyncio.subprocess import PIPE, STDOUT
-from contextlib import AsyncExitStack, closing
+from contextlib import AsyncExitStack
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import aiohttp
-from aiohttp import web
+from dumps import postgres_dump, sqlite_dump
+from scenario import IN_GROUP, OPS, OWNER, WAIT_SECONDS, Helpers, Talk, fill_shared_folder, post_event, settings, skill
 
-from storage.migrate import VERSIONS, all_tables
+from storage.migrate import VERSIONS
 from tests.fakes import Discord, Model, Pushover, Receiver, Reply, Slack, Telegram, Upload, until
-from tests.fakes.base import Server
 from tests.fakes.mcp_http import RemoteToolbox
 from tests.gateway.bot import Bot
-from tests.postgres import Postgres, programs
-
-HOOK_SECRET = "hook-secret-0123456789abcdef"
-IN_GROUP = {"group": True, "mention": True}
-OWNER, OPS = "telegram:5000000001", "slack:C0GENERAL"
-WAIT_SECONDS = 600  # until the jobs and the refused reply are due
-TOPICS = ("bicycle|velocipede", "ponies|horses", "bees|apiary")  # each is one dimension of the fake embeddings
-
-
-class Helpers(Server):
-    """Embeddings that know a few synonyms, and a speech service that never answers."""
-
-    speaking = 0
-
-    def routes(self, app):
-        app.router.add_post("/v1/embeddings", self._embed)
-        app.router.add_post("/{path:.*}", self._speak)
-
-    async def _embed(self, request):
-        found = [[float(bool(re.search(one, text))) for one in TOPICS] for text in (await request.json())["input"]]
-        data = [{"index": index, "embedding": [*one, float(not any(one))]} for index, one in enumerate(found)]
-        return web.json_response({"data": data})
-
-    async def _speak(self, request):
-        self.speaking += 1
-        await asyncio.Event().wait()
-
-
-def settings(pushover, receiver, helpers, toolbox):
-    """The release's config, which later ones must accept too."""
-    hooks = {
-        "builds": {"agent": False, "deliver_to": ["discord:700000000000000000"], "digest_after": 1},
-        "alerts": {"agent": False, "deliver_to": [OPS, "pushover:"], "priority": 2}
-        | {"dedupe_key": "{{ payload.host }}", "resolved_when": "payload.over"},
-        "triage": {"callback_url": receiver.url},
-    }
-    return {
-        "channels": {
-            "discord": {"stream": True},
-            "webhook": {name: hook | {"secret": HOOK_SECRET} for name, hook in hooks.items()},
-        },
-        "pushover": pushover.config(),
-        "tts": {"api_url": helpers.url},
-        "memory": {
-            "embeddings": "openai",
-            "api_url": f"{helpers.url}/v1",
-            "api_key": "simulated",
-            "shared_dir": "team",
-        },
-        "mcp": {"servers": {"box": {"url": f"{toolbox.url}/mcp"}}},
-        "budget": {"daily_tokens_per_person": 10_000_000},
-        "security": {"tool_policy": {"tools": {"pushover": "supervised", "shell": "allow"}}},
-        "agents": {"brief": {"model": "small", "context_window": 1500, "allowed_tools": ["skill_read"]}, "helper": {}},
-        "routes": [{"match": "slack:D00000003", "agent": "brief"}],
-        "jobs": {"standup": {"when": "every 10 minutes", "message": "Stand-up time", "deliver_to": [OPS]}},
-    }
-
-
-def skill(name):
-    return f"---\nname: {name}\ndescription: How to make {name}\n---\nStir the {name} twice.\n"
-
-
-def fill_shared_folder(bot):
-    (folder := bot.home / "team/soup").mkdir(parents=True)
-    (folder / "SKILL.md").write_text(skill("soup"))
-    (folder.parent / "refunds.txt").write_text("Refunds take five days.")
+from tests.postgres import Postgres
 
 
 def picture():
@@ -105,44 +39,6 @@ def picture():
 
     Image.new("RGB", (8, 8), "teal").save(buffer := io.BytesIO(), "PNG")
     return Upload("teal.png", buffer.getvalue(), "image/png")
-
-
-async def post_event(bot, hook, **payload):
-    headers = {"Authorization": f"Bearer {HOOK_SECRET}", "Idempotency-Key": payload["message"]}
-    status, answer = await bot.http("POST", f"/webhook/{hook}", headers, json=payload)
-    assert status == 202, answer
-    return answer
-
-
-class Talk:
-    """The model answers a request that says `[NAME]` with `Done with NAME.`, after the calls planned for that name."""
-
-    def __init__(self, model):
-        self.model, self.plans = model, {}
-        model.script = self._script
-
-    def _script(self, request):
-        if request.body["messages"][0]["content"].startswith("Summarise"):
-            return Reply("They agreed on marmalade.")
-        name = re.findall(r"\[([a-z ]+)\]", request.asked.replace("\\", ""))[-1]
-        calls, made = self.plans.get(name, ()), len(request.results)
-        return Reply(calls=[calls[made]]) if made < len(calls) else self.answer(name)
-
-    def answer(self, name):
-        return Reply(f"Done with {name}.")
-
-    def say(self, platform, name, *calls, text="", **who):
-        self.plans[name] = calls
-        platform.say(f"{text} [{name}]".strip(), **who)
-
-    async def turn(self, platform, name, *calls, **how):
-        """Returns the turn's last request to the model."""
-        self.say(platform, name, *calls, **how)
-        await platform.reply(f"Done with {name}.", 60)
-        return self.request(name)
-
-    def request(self, name):
-        return next(one for one in reversed(self.model.requests) if f"[{name}]" in one.asked)
 
 
 class Recording(Talk):
@@ -302,21 +198,6 @@ class Recording(Talk):
         (report := self.bot.home / "report.txt").write_text("All is well.")
         await self.cli("send", OWNER, "Sent while down", "--file", str(report))
         await self.cli("backup", str(self.bot.home / "backup.zip"))
-
-
-def sqlite_dump(file):
-    with closing(sqlite3.connect(file)) as database:
-        empty = [name for name in all_tables().tables if not database.execute(f"SELECT * FROM {name}").fetchone()]
-        assert not empty, f"the recording must put something in {empty}"
-        # The keyword index is in its shadow tables. Its own rows would be empty.
-        text = "".join(f"{one}\n" for one in database.iterdump() if not one.startswith('INSERT INTO "keywords" '))
-    return re.sub(r"\b\d\.\d+e\+09\b", lambda time: repr(float(time[0])), text)
-
-
-def postgres_dump(url):
-    command = [programs() / "pg_dump", "--inserts", "--no-owner", "--no-comments", url]
-    text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    return re.sub(r"^(--|\\(un)?restrict|SET (?!check_function)).*\n|^\n", "", text, flags=re.MULTILINE)
 
 
 async def record(home, url):

@@ -13,7 +13,7 @@ from pathlib import Path
 from sqlalchemy import inspect
 
 from storage.engines import SQLITE_FILE, engine_as_it_is
-from tests.upgrades.record import WAIT_SECONDS
+from tests.upgrades.scenario import WAIT_SECONDS
 
 FORMATS = sorted(folder.name for folder in Path(__file__).parent.glob("[0-9][0-9][0-9][0-9]"))
 YEAR_SECONDS = 365 * 24 * 3600

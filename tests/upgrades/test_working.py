@@ -9,8 +9,8 @@ from agent.connections.remote import sign_in
 from agent.settings.connections import ServerSettings
 from tests.fakes import Post
 from tests.fakes.mcp_http import RemoteToolbox
-from tests.upgrades.record import IN_GROUP, Helpers, Talk, fill_shared_folder, post_event, settings
 from tests.upgrades.released import FORMATS, Released
+from tests.upgrades.scenario import IN_GROUP, Helpers, Talk, fill_shared_folder, post_event, settings
 
 pytestmark = pytest.mark.parametrize("version", FORMATS)
 
