@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from functools import lru_cache, partial
 from typing import Protocol, TypeVar
 
 from agent.gate import refusal, ruled_out, tool_limit
@@ -42,13 +41,16 @@ class Selection:
         self.from_plugins = tuple(one.name for one in permitted if one.from_plugin)
         always_listed = [one for one in permitted if one.name not in self.unlisted and (unlisted or one.name != SEARCH)]
         self.always_listed_size = sum(one.size for one in always_listed)
-        self._listed = lru_cache(MAX_KEPT)(partial(_listed, always_listed, self.unlisted))
+        self._always_listed = always_listed
+        self._listed: dict[tuple[tuple[str, ...], int], list[Tool]] = {}
         self._listings: dict[tuple[object, ...], ToolList] = {}
 
     def listing(self, turn: Turn, loaded: Sequence[str], window: int, *, simply: bool) -> ToolList:
         """The tools of a request to a model whose `window` has that many tokens."""
-        tools = self._listed(loaded := tuple(loaded), window)
-        if (key := (loaded, window, simply, *[one.note(turn) for one in tools])) not in self._listings:
+        if (wanted := (tuple(loaded), window)) not in self._listed:
+            _keep(self._listed, wanted, _listed(self._always_listed, self.unlisted, loaded, window))
+        tools = self._listed[wanted]
+        if (key := (wanted, simply, *[one.note(turn) for one in tools])) not in self._listings:
             _keep(self._listings, key, ToolList(one.listing(turn, simply=simply) for one in tools))
         return self._listings[key]
 
