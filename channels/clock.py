@@ -4,6 +4,7 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
+from typing import Protocol, runtime_checkable
 
 TOLERANCE_SECONDS = 3  # a Date header has whole seconds, and takes a while to arrive
 UNSURE_SECONDS = 24 * 3600
@@ -32,6 +33,15 @@ class PlatformClock:
         return moment if moment <= (now := self.now()) + TOLERANCE_SECONDS else now - UNSURE_SECONDS
 
 
+@runtime_checkable
+class HasClock(Protocol):
+    """The ability of a channel that follows its platform's time."""
+
+    clock: PlatformClock
+
+
 def time_on(channel: object) -> float:
-    """The time on a channel's platform, if it keeps a `PlatformClock` as its `clock`."""
-    return clock.now() if isinstance(clock := getattr(channel, "clock", None), PlatformClock) else time.time()
+    """The time on a channel's platform, or else the gateway's. A plug-in's `clock` may be something of its own."""
+    if isinstance(channel, HasClock) and isinstance(channel.clock, PlatformClock):
+        return channel.clock.now()
+    return time.time()
