@@ -1,6 +1,5 @@
 """What the tutorial and the recipes have their reader type."""
 
-import argparse
 import re
 import shlex
 import tomllib
@@ -9,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from gateway.catalog import check_config
-from gateway.cli.main import _add_commands
+from gateway.cli.main import new_parser
 from gateway.config.loading import parse_config
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -25,8 +24,7 @@ def test_its_config_loads_and_its_commands_parse(page, tmp_path):
     variables = {name: f"value-of-{name}".ljust(30, "0") for name in re.findall(r"\$\{(\w+)\}", config)}
     parse_config(tomllib.loads(config), tmp_path / "config.toml", variables, check_config)
 
-    parser = argparse.ArgumentParser(allow_abbrev=False)
-    _add_commands(parser, parser.add_subparsers(required=True), "--help")
+    parser = new_parser()
     commands = re.findall(r"(?:^|\| )dovecote (.*)", blocks(page, "sh"), re.MULTILINE)
     assert commands
     for command in commands:

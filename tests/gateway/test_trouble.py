@@ -38,7 +38,9 @@ async def test_a_revoked_token_is_told_once_over_a_working_channel_and_so_is_its
 
     await bot.reload(channels={"discord": {"bot_token": good}})
     await until(lambda: telegram.saying("connected again") + discord.saying("connected again"), "the recovery", 30)
-    bot.channels["discord"]._become("failed", "it flaps")
+    await bot.settled()
+    await bot.reload(channels={"discord": {"bot_token": "revoked-" + good}})
+    await until(lambda: bot.channels["discord"].state == "failed", "it to flap")
     await quiet(bot)
     assert len(telegram.posts + discord.posts) == 2
 
