@@ -44,7 +44,7 @@ def add_commands(commands: Commands) -> None:
     add("--model", default="", metavar="NAME", help="default: the provider's usual one")
     add("--platform", action="append", type=str.lower, metavar="NAME", help=platforms)
     add("--owner", action="append", default=[], metavar="PERSON", help="an owner, as PLATFORM:ID; repeatable")
-    add("--name", default="", help="the bot's name, for Slack's manifest and for a system prompt that is not your own")
+    add("--name", default="", help="the bot's name, for an app's manifest and for a system prompt that is not your own")
     add("--service", action="store_true", help="also install and start it as a service")
     add("--set", action="append", default=[], metavar="KEY=VALUE", help=any_key)
     add("--yes", "-y", action="store_true", help="ask nothing, and take tokens from the usual variables")
