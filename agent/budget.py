@@ -19,8 +19,8 @@ from agent.services import Services
 from agent.settings import Settings
 from messages.problems import Problem
 from messages.zones import zone_label
-from storage import usage
-from storage.locking import Confined
+from storage import lock_names, usage
+from storage.locking import Holding
 from storage.usage import Amount, Spent
 
 ANSWER_TOKENS = 25_000  # held for an answer and its thinking, unless provider.max_tokens is set
@@ -112,7 +112,7 @@ class Meter:
                 if spent is not self.blank:
                     usage.add(connection, spent)
 
-        return Confined(settle)
+        return settle
 
     def release_earlier_holds(self, connection: Connection) -> None:
         """Release the holds that this turn left behind when its process ended."""
@@ -129,15 +129,15 @@ class Meter:
         return f"{self.turn} {secrets.token_hex(8)}" if self._limited else ""
 
     async def _reserve(self, hold_id: str, wanted: Spent) -> int:
-        locks = [f"budget {wanted.person}"]
+        locks = [lock_names.allowance("budget", wanted.person)]
         if self.settings.budget.daily_usd is not None:
-            locks.append("budget")
+            locks.append(lock_names.BUDGET)
             await asyncio.to_thread(self._check_price, wanted)
         deadline = time.monotonic() + HOLD_TIMEOUT
         while True:
             if self._ended:  # a parallel call may have ended during the wait
                 await self.db.write_with_retry(self.settlement())
-            if (granted := await self.db.write_with_retry(Confined(self._hold, *locks), hold_id, wanted)) is not None:
+            if (granted := await self.db.write_with_retry(Holding(self._hold, *locks), hold_id, wanted)) is not None:
                 return granted
             if time.monotonic() > deadline:
                 raise OverBudget("What is left of today's budget is held by other requests. Try again in a minute.")

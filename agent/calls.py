@@ -27,9 +27,9 @@ from messages.labels import Label
 from messages.problems import DeadEnd, Problem
 from messages.secrets import redact
 from messages.text import cut_middle, shorten, storable
-from storage import audit
+from storage import audit, lock_names
 from storage.database import Superseded, Write
-from storage.locking import Confined
+from storage.locking import Holding
 
 log = logging.getLogger(__name__)
 MAX_PARALLEL_CALLS = 8
@@ -210,7 +210,8 @@ async def begin(call: Call, dialogue: Dialogue) -> None:
             record(connection)
         return within
 
-    if not await turn.services.db.write_with_retry(Confined(write, turn.conversation, f"calls {turn.caller.person}")):
+    counted = Holding(write, lock_names.allowance("calls", turn.caller.person))
+    if not await turn.services.db.write_with_retry(counted):
         call.decision = "deny"
         raise DeadEnd(f"More than {most} tool calls were made in a minute. Wait, then try again.")
 

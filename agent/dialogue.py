@@ -18,7 +18,6 @@ from messages.secrets import redact
 from messages.text import storable
 from storage import history, inbox
 from storage.database import Write, together
-from storage.locking import Confined
 from storage.schema import as_json, from_json
 
 MAX_LOADED = 600  # messages; compaction normally keeps a conversation far below this
@@ -153,7 +152,7 @@ class Dialogue:
             message.pop("_pictures", None)
 
     async def save(self, *audits: Write) -> None:
-        await self.turn.services.db.write_with_retry(Confined(together, self.turn.conversation), self.saving(), *audits)
+        await self.turn.services.db.write_with_retry(together, self.saving(), *audits)
 
     def saving(self) -> Write:
         """The write that stores the journal as it is now."""

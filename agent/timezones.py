@@ -35,7 +35,7 @@ async def change_zone(turn: Turn, typed: str) -> str:
 def _change(connection: Connection, person: str, old: str, new: str, now: float) -> tuple[list[Job], list[Job]]:
     accounts.prefer(connection, Account(person, person), timezone=new)
     taken, left = list[Job](), list[Job]()
-    for job in reversed(jobs.newest(connection, None, 1000, person=person)):
+    for job in reversed(jobs.required(jobs.newest(connection, None, 1000, person=person))):
         if not job.configured and job.spec.timing.zone != new:
             (taken if job.spec.timing.zone == old and _move(connection, job, new, now) else left).append(job)
     return taken, left

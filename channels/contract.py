@@ -136,7 +136,7 @@ class State(Protocol):
     async def get(self, key: str) -> str | None: ...
 
     async def change(self, operation: Callable[[Values], T]) -> T:
-        """Run `operation` in a transaction, while no other runs on any replica. Returns once it is on disk.
+        """Run `operation` in a transaction, as if no other ran on any replica. Returns once it is on disk.
 
         It runs in another thread and may be run again, so it must be quick and change nothing but the values.
         """

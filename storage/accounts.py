@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import Boolean, Column, Connection, Double, Table, Text, bindparam, false, select
 
 from storage.compiled import rows
+from storage.locking import require_all
 from storage.schema import metadata, upsert
 
 accounts = Table(
@@ -75,6 +76,7 @@ def paired(connection: Connection) -> list[Account]:
 
 
 def unlink(connection: Connection, person: str) -> bool:
+    require_all()
     others = accounts.update().where(accounts.c.person == person, accounts.c.account != person)
     return connection.execute(others.values(person=accounts.c.account)).rowcount > 0
 

@@ -20,7 +20,9 @@ from sqlalchemy import (
     select,
 )
 
+from storage import lock_names
 from storage.events import in_rooms, relays
+from storage.locking import require_for
 from storage.schema import RowId, delete_some, metadata
 from storage.silences import silences
 
@@ -62,6 +64,7 @@ def add(connection: Connection, **columns: Any) -> int:
 
 
 def change(connection: Connection, alert: int, **columns: Any) -> None:
+    require_for(connection, lock_names.hook, alerts.c.hook, alerts.c.id == alert)
     connection.execute(alerts.update().where(alerts.c.id == alert), columns)
 
 

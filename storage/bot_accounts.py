@@ -10,6 +10,7 @@ from sqlalchemy import Connection, func, select
 from storage import notes
 from storage.chats import chats
 from storage.inbox import inbox
+from storage.locking import acquire
 
 
 class FirstAccount(NamedTuple):
@@ -24,6 +25,7 @@ def first(connection: Connection, channel: str) -> FirstAccount | None:
 
 def record_first(connection: Connection, channel: str, account: str) -> FirstAccount:
     """Record a channel's first account, unless another process already has."""
+    acquire(connection, _note(channel))
     if not (found := first(connection, channel)):
         newest = select(func.max(inbox.c.created_at)).where(inbox.c.key.startswith(f"{channel}:", autoescape=True))
         found = FirstAccount(account, connection.scalar(newest) or 0)
@@ -33,7 +35,8 @@ def record_first(connection: Connection, channel: str, account: str) -> FirstAcc
 
 def first_connected(connection: Connection, channel: str, account: str) -> float:
     """When a later bot account took over the channel. The first call records the time."""
-    if not (stored := notes.get(connection, key := f"takeover of {channel} by {account}")):
+    acquire(connection, key := f"takeover of {channel} by {account}")
+    if not (stored := notes.get(connection, key)):
         notes.put(connection, key, stored := str(time.time()))
     return float(stored)
 

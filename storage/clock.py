@@ -5,6 +5,7 @@ import time
 from sqlalchemy import Connection
 
 from storage import notes
+from storage.locking import acquire
 
 SLACK_SECONDS = 60  # between the clocks of replicas
 MAX_STEP_SECONDS = 24 * 3600
@@ -23,6 +24,7 @@ def time_for_expiry(connection: Connection) -> float:
 
 def begin_expiry(connection: Connection) -> float:
     """Returns the time to go by."""
+    acquire(connection, _REACHED)
     now = time_for_expiry(connection)
     if now > float(notes.get(connection, _REACHED) or 0):
         notes.put(connection, _REACHED, str(now))

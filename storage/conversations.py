@@ -6,11 +6,11 @@ import time
 from sqlalchemy import BigInteger, Column, Connection, Double, Table, Text, bindparam, exists, select
 
 from messages.address import Address, room_of
-from storage import accounts
+from storage import accounts, lock_names
 from storage.compiled import rows
 from storage.database import Superseded
 from storage.history import history
-from storage.locking import require_all
+from storage.locking import require
 from storage.passages import passages
 from storage.schema import delete_some, metadata, prebuilt
 from storage.vectors import vectors
@@ -62,7 +62,7 @@ def _adopt_posts(connection: Connection, conversation: str, scope: str) -> None:
 
     Until somebody wrote in this chat, it was not known to be a direct chat, so posts were stored under its address.
     """
-    require_all()
+    require(lock_names.history(scope), lock_names.memory(scope), lock_names.memory(room_of(conversation)))
     posts = history.c.conversation == conversation, history.c.scope == room_of(conversation)
     indexed = passages.c.message.in_(select(history.c.id).where(*posts))
     embedded = vectors.c.passage.in_(select(passages.c.id).where(indexed))

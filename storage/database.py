@@ -1,6 +1,7 @@
 """Runs transactions off the event loop: writes on threads of their own, and reads on a few others."""
 
 import asyncio
+import itertools
 import threading
 import traceback
 from collections.abc import Callable
@@ -12,8 +13,8 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import DBAPIError
 
-from storage.errors import is_permanent
-from storage.locking import MAX_LOCKS, Confined, LockNotHeld, Locks, begin_writing
+from storage.errors import is_deadlock, is_permanent
+from storage.locking import Alone, Holding, Locks, StartAgain, begin_writing, within_limit
 from storage.write_queue import QueuedWrite, WriteQueue
 
 P = ParamSpec("P")
@@ -39,7 +40,7 @@ class Superseded(Exception):
 class Fence:
     """A context in which every write runs `check` first.
 
-    It covers the task that opens it and the tasks that this starts. A confined write also takes `locks`, which keep the
+    It covers the task that opens it and the tasks that this starts. Each write also starts with `locks`, which keep the
     check true until it commits.
     """
 
@@ -64,7 +65,7 @@ class Database:
         self.trouble: str | None = None  # why a write failed; the next good probe clears it
         self.writes_side_by_side = engine.dialect.name != "sqlite"
         self._pending: list[QueuedWrite] = []
-        self._queue = WriteQueue()
+        self._queue, self._numbers = WriteQueue(), itertools.count()
         self._readers = ThreadPoolExecutor(READERS, "reader")
         self._connection: Connection | None = None
         count = POSTGRES_WRITERS if self.writes_side_by_side else 1
@@ -77,8 +78,8 @@ class Database:
     ) -> asyncio.Future[T]:
         """Run `operation` in a transaction, in the order of the calls. Done once it is on disk.
 
-        `operation` must be quick and touch nothing but the database: it may be run again if another in its group fails.
-        One that is `Confined` keeps its order only with the writes that it shares a lock with, or that run alone.
+        `operation` must be quick and touch nothing but the database: it may be rolled back and run again.
+        On PostgreSQL it keeps its order only with writes that start with one of its locks: see `storage.locking`.
         """
         done: asyncio.Future[T] = asyncio.get_running_loop().create_future()
         check = fence.check if (fence := _fence.get()) else None
@@ -90,7 +91,7 @@ class Database:
 
         if not self._pending:  # wait one loop pass, so that other ready tasks' writes share the commit
             done.get_loop().call_soon(self._submit)
-        self._pending.append(QueuedWrite(fenced, self._locks_of(operation, fence), done))
+        self._pending.append(QueuedWrite(fenced, self._locks_of(operation, fence), done, next(self._numbers)))
         return done
 
     async def write_with_retry(
@@ -124,10 +125,10 @@ class Database:
         self.engine.dispose()
 
     def _locks_of(self, operation: object, fence: Fence | None) -> Locks:
-        if not (self.writes_side_by_side and isinstance(operation, Confined)):
+        if not self.writes_side_by_side or isinstance(operation, Alone):
             return None
-        locks = frozenset(operation.locks + (fence.locks if fence and fence.check else ()))
-        return locks if len(locks) <= MAX_LOCKS else None
+        named = operation.locks if isinstance(operation, Holding) else ()
+        return within_limit(frozenset(named + (fence.locks if fence and fence.check else ())))
 
     def _submit(self) -> None:
         self._queue.put(self._pending)
@@ -135,7 +136,11 @@ class Database:
 
     def _serve(self) -> None:
         while group := self._queue.take():
-            outcomes = self._commit(group)
+            try:
+                outcomes = self._commit(group)
+            except StartAgain as again:  # only writes that run alone share a group, and those lack no lock
+                self._queue.release(group, group[0]._replace(locks=again.locks))
+                continue
             with suppress(RuntimeError):  # the loop has closed, so nobody is waiting
                 group[0].done.get_loop().call_soon_threadsafe(_settle, group, outcomes)
             self._queue.release(group)
@@ -157,9 +162,11 @@ class Database:
                 begin_writing(connection, group[0].locks)
                 begun = True
                 return [_attempt(connection, write, savepoints) for write in group]
-        except LockNotHeld:
-            return self._commit([write._replace(locks=None) for write in group])
+        except StartAgain:
+            raise
         except Exception as error:
+            if is_deadlock(error) and group[0].locks is not None:  # over rows that no lock covers
+                raise StartAgain(None) from error
             failure = _translated(error)
             # Retrying one by one would only repeat the timeout.
             disconnected = not begun or (isinstance(error, DBAPIError) and error.connection_invalidated)

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from sqlalchemy import Column, ColumnElement, Connection, Double, ForeignKey, Integer, Table, Text, select
 
+from storage import lock_names
 from storage.files import StoredFile, files, mark_posted
+from storage.locking import require, require_for
 from storage.passages import passages
 from storage.schema import metadata, upsert
 from storage.skills import skills
@@ -63,6 +65,8 @@ def unread(connection: Connection, scope: str, limit: int) -> list[StoredFile]:
 
 def move(connection: Connection, file_id: str, scope: str) -> None:
     """Move a file to another scope, with its passages, vectors and skill."""
+    require(lock_names.memory(scope))
+    require_for(connection, lock_names.memory, files.c.scope, files.c.id == file_id)
     connection.execute(files.update().where(files.c.id == file_id).values(scope=scope))
     mark_posted(connection, [file_id])
     for table in (passages, skills):

@@ -7,7 +7,7 @@ left as they are: they are what people asked for, not records.
 
 import json
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -15,13 +15,14 @@ from typing import Any, NamedTuple
 from sqlalchemy import Column, ColumnElement, Connection, Table, Text, bindparam, false, select, true
 
 from messages.outbound import Outbound
-from storage import accounts
+from storage import accounts, lock_names
 from storage.approvals import approvals
 from storage.audit import audit
 from storage.conversations import conversations, summarised, summary_text, without_summary
 from storage.history import history
 from storage.inbox import UNFINISHED, inbox
 from storage.jobs import job_runs
+from storage.locking import require, require_for
 from storage.outbox import UNSENT, message_of, outbox, stored_key
 from storage.phrases import GONE, Phrases
 from storage.schema import as_json
@@ -36,6 +37,12 @@ _COLUMNS = {
     approvals: {"question": False},
     subagents: {"task": False, "steering": True, "result": False},
     job_runs: {"steps": True},
+}
+# The rows that no lock of the erasure's conversations covers: which lock does, and the column that names it.
+_LOCKS: dict[Table, tuple[Callable[[Any], str], str]] = {
+    outbox: (lock_names.conversation, "address"),
+    subagents: (lock_names.subagent, "id"),
+    job_runs: (lock_names.job, "job"),
 }
 _TEXT_KEYS = ("text", "_text", "content", "output", "instructions", "words", "links", "_links")  # ids are left alone
 _REASONING = ("reasoning_content", "reasoning_details")  # may be signed, so it is dropped rather than edited
@@ -84,7 +91,11 @@ class Erasure:
         for table in _COLUMNS:
             likely = table.c.id.in_(self._found[table]) | (_time(table) > self._surveyed_at)
             likely |= (UNFINISHED | (inbox.c.id == turn)) if table is inbox else false()
-            for row, values in list(self._changes(connection, table, likely, turn)):
+            changes = dict(self._changes(connection, table, likely, turn))
+            if changes and table in _LOCKS:
+                lock_of, column = _LOCKS[table]
+                require_for(connection, lock_of, table.c[column], table.c.id.in_(changes))
+            for row, values in changes.items():
                 connection.execute(table.update().where(table.c.id == row).values(values))
                 changed += [row] if table is history else []
         erased += connection.execute(select(*place).where(history.c.id.in_(changed)))
@@ -99,6 +110,8 @@ class Erasure:
 
     def _delete_turns(self, connection: Connection) -> list[Any]:
         whole = _among(history.c.conversation, self.conversations) & history.c.turn.in_(self.turns)
+        require(*map(lock_names.conversation, self.conversations))
+        require_for(connection, lock_names.memory, history.c.scope, whole)
         deleted = history.delete().where(whole, history.c.id.not_in(self.spared))
         erased = list(connection.execute(deleted.returning(*history.c["conversation", "id"])))
         if not self.spared:

@@ -16,6 +16,10 @@ class NotFound(Problem):
     """The row that somebody named is not there."""
 
 
+def is_deadlock(error: Exception) -> bool:
+    return isinstance(error, DBAPIError) and getattr(error.orig, "sqlstate", None) == "40P01"
+
+
 def is_permanent(error: DBAPIError) -> bool:
     """Whether retrying cannot help. An unknown error counts as temporary, since waiting loses nothing."""
     if error.connection_invalidated:

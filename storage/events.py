@@ -23,8 +23,10 @@ from sqlalchemy import (
     select,
 )
 
+from storage import lock_names
 from storage.clock import not_after_now
 from storage.history import history
+from storage.locking import require, require_for
 from storage.schema import RowId, delete_some, insert_new, metadata
 
 events = Table(
@@ -81,10 +83,12 @@ _LISTED = select(*(events.c[name] for name in ("id", "hook", "at", "state", "pri
 
 
 def add(connection: Connection, **columns: Any) -> int:
+    require(lock_names.hook(columns["hook"]))
     return int(connection.execute(_add(connection), columns | {"at": time.time()}).scalar_one())
 
 
 def change(connection: Connection, event: int, **columns: Any) -> None:
+    require_for(connection, lock_names.hook, events.c.hook, events.c.id == event)
     connection.execute(_change, {"event": event} | columns)
 
 
@@ -111,6 +115,7 @@ def awaited(connection: Connection, alert: str | None = None) -> list[tuple[int,
 
 def stop_waiting(connection: Connection, event: int) -> bool:
     """End an event's wait for the model. Returns True for only one caller."""
+    require_for(connection, lock_names.hook, events.c.hook, events.c.id == event)
     return connection.execute(_stop_waiting, {"event": event, "due_at": None}).rowcount > 0
 
 
@@ -126,10 +131,12 @@ def whole(connection: Connection, event: int) -> dict[str, Any] | None:
 
 
 def relay(connection: Connection, **columns: Any) -> None:
+    require(lock_names.hook(columns["hook"]))
     connection.execute(relays.insert(), columns | {"at": time.time()})
 
 
 def change_relays(connection: Connection, ids: Collection[int], /, **columns: Any) -> None:
+    require_for(connection, lock_names.hook, relays.c.hook, relays.c.id.in_(ids))
     connection.execute(relays.update().where(relays.c.id.in_(ids)), columns)
 
 
@@ -175,6 +182,7 @@ def quiet_relays(connection: Connection, hook: str, address: str, most: int) -> 
 
 def digest_quiet(connection: Connection, hook: str, address: str) -> None:
     """Leave all that quiet hours have held to the next digest."""
+    require(lock_names.hook(hook))
     held = events.c.id.in_(select(relays.c.event).where(_quiet(hook, address))), events.c.state == "held"
     connection.execute(events.update().where(*held).values(state="digested"))
     connection.execute(relays.update().where(_quiet(hook, address)).values(state="held"))
@@ -223,6 +231,7 @@ def digests_due(connection: Connection, before: float) -> list[tuple[str, str]]:
 
 def count_held(connection: Connection, hook: str, address: str, before: float) -> list[tuple[str, int, int, int]]:
     """Empty a due digest. For each heading, the commonest first: its count, highest priority and newest event."""
+    require(lock_names.hook(hook))
     held = (relays.c.state == "held", relays.c.hook == hook, relays.c.address == address)
     if not connection.scalar(select(relays.c.id).where(*held, relays.c.at <= before).limit(1)):
         return []

@@ -8,6 +8,8 @@ from sqlalchemy import Column, ColumnElement, Connection, Double, Index, Table, 
 
 from messages.labels import Label
 from messages.problems import Problem
+from storage import lock_names
+from storage.locking import require, require_for
 from storage.schema import RowId, label_column, metadata
 
 MAX_FACTS = 10_000
@@ -71,6 +73,7 @@ def count(connection: Connection, scope: str) -> int:
 
 
 def forget(connection: Connection, scope: str, key: str) -> bool:
+    require(lock_names.memory(scope))
     return connection.execute(facts.delete().where(facts.c.scope == scope, facts.c.key == key)).rowcount > 0
 
 
@@ -79,11 +82,16 @@ def expired(connection: Connection, scope: str) -> Sequence[int]:
 
 
 def remove(connection: Connection, ids: Sequence[int]) -> None:
-    connection.execute(facts.delete().where(facts.c.id.in_(ids)))
+    _delete(connection, facts.c.id.in_(ids))
 
 
 def end_conversation(connection: Connection, conversation: str) -> None:
-    connection.execute(facts.delete().where(facts.c.conversation == conversation, facts.c.category == "conversation"))
+    _delete(connection, facts.c.conversation == conversation, facts.c.category == "conversation")
+
+
+def _delete(connection: Connection, *where: ColumnElement[bool]) -> None:
+    require_for(connection, lock_names.memory, facts.c.scope, *where)
+    connection.execute(facts.delete().where(*where))
 
 
 def lapsed() -> ColumnElement[bool]:

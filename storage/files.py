@@ -17,7 +17,9 @@ from messages.labels import Label
 from messages.outbound import Media
 from messages.problems import Problem
 from messages.text import storable
+from storage import lock_names
 from storage.database import Database, Unavailable
+from storage.locking import acquire, require_for
 from storage.outbox import UNSENT, outbox
 from storage.schema import label_column, metadata
 
@@ -157,6 +159,7 @@ def expired(connection: Connection, before: float) -> Sequence[str]:
 
 def _add(connection: Connection, file: StoredFile, quota_mb: float) -> list[str]:
     """Add a file's row within the quota. Returns the ids of the old temporary files that were evicted to make room."""
+    acquire(connection, lock_names.allowance("files", file.person))
     used = connection.scalar(select(func.sum(files.c.size)).where(files.c.person == file.person)) or 0
     excess = int(used) + file.size - quota_mb * 2**20 * (1 if file.document else HEADROOM)
     evicted = []
@@ -184,4 +187,5 @@ def _evictable(connection: Connection, person: str) -> list[tuple[str, int]]:
 
 
 def _remove(connection: Connection, file_id: str) -> None:
+    require_for(connection, lock_names.memory, files.c.scope, files.c.id == file_id, files.c.document)
     connection.execute(files.delete().where(files.c.id == file_id))

@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple, Self
 
 from sqlalchemy import Column, Connection, Double, Table, Text, select
 
+from storage import lock_names
+from storage.locking import acquire
 from storage.schema import RowId, metadata
 
 grants = Table(
@@ -48,6 +50,7 @@ class Allowed(NamedTuple):
 
 
 def add(connection: Connection, person: str, grant: Grant, by: str) -> None:
+    acquire(connection, lock_names.allowance("grants", person))
     if not holds(connection, person, grant):
         row = {"person": person, "covers": str(grant), "decided_by": by, "created_at": time.time()}
         connection.execute(grants.insert(), row)

@@ -20,8 +20,9 @@ from sqlalchemy import (
     select,
 )
 
+from storage import lock_names
 from storage.compiled import rows, run_for_each
-from storage.locking import require
+from storage.locking import acquire
 from storage.schema import UNLABELLED, RowId, metadata
 
 TURN_REACH = 200  # a turn is stored at once, so its calls are within this many ids of its other messages
@@ -67,15 +68,10 @@ _newest_except = (
 )
 
 
-def lock_of(scope: str) -> str:
-    """The indexer follows a scope's messages by id, so they must commit in that order."""
-    return f"history {scope}"
-
-
 def append(
     connection: Connection, conversation: str, turn: int, scope: str, person: str, said: Sequence[dict[str, Any]]
 ) -> None:
-    require(conversation, lock_of(scope))
+    acquire(connection, lock_names.conversation(conversation), lock_names.history(scope))
     shared = {"conversation": conversation, "turn": turn, "scope": scope, "person": person, "at": time.time()}
     added = []
     for one in said:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from storage import notes
-from storage.locking import require_all
+from storage.locking import require
 
 _NOTE = "ignored mentions"
 MAX_KEPT = 100
@@ -50,5 +50,5 @@ def _stored(connection: Connection) -> list[Mention]:
 
 
 def _store(connection: Connection, mentions: Sequence[Mention]) -> None:
-    require_all()
+    require(_NOTE)
     notes.put(connection, _NOTE, json.dumps(mentions[:MAX_KEPT]))

@@ -26,9 +26,10 @@ from sqlalchemy import (
 from messages.inbound import Inbound
 from messages.labels import Label
 from messages.text import storable
+from storage import lock_names
 from storage.approvals import approvals
 from storage.compiled import rows
-from storage.locking import require
+from storage.locking import acquire, require, require_for
 from storage.schema import RowId, as_json, delete_some, from_json, insert_new, metadata
 
 inbox = Table(
@@ -140,7 +141,7 @@ _change = inbox.update().where(inbox.c.id == bindparam("row"))
 
 def add(connection: Connection, entry: Entry) -> int | None:
     """The new row's id, or None if its key was seen before."""
-    require(lock_of(entry.conversation))
+    acquire(connection, lock_names.conversation(entry.conversation))
     row = {
         "key": entry.key,
         "kind": entry.kind,
@@ -175,17 +176,7 @@ def _stored(row: Any) -> Stored | None:
 
 def stop_line(conversation: str) -> str:
     """Where a `/stop` waits, since it must not wait behind the turn that it stops."""
-    return f"stop {conversation}"
-
-
-def lock_of(conversation: str) -> str:
-    """A conversation shares its lock with its stop line, since their ids say which came first."""
-    return conversation.removeprefix(stop_line(""))
-
-
-def backlog_lock(person: str) -> str:
-    """Held from counting a person's backlog until adding to it."""
-    return f"backlog {person}"
+    return lock_names.STOP_LINE + conversation
 
 
 def waiting(connection: Connection, conversation: str, most: int = 1) -> list[Queued]:
@@ -266,6 +257,7 @@ def merge(connection: Connection, row: int, entry: Entry, absorbed: Sequence[int
 
 
 def rewrite(connection: Connection, row: int, entry: Entry) -> None:
+    require(lock_names.conversation(entry.conversation))
     change(connection, row, entry=as_json(Entry, entry))
 
 
@@ -303,6 +295,7 @@ def stop(connection: Connection, conversation: str, before: int | None = None) -
     Without `before`, that is every unfinished turn. With it, it is the running turn or, if there is none, the parked
     ones.
     """
+    require(lock_names.conversation(conversation))
     mine = (inbox.c.conversation == conversation) & UNFINISHED
     if before is not None:
         earlier = select(inbox.c.id).where(mine, inbox.c.state == "waiting", inbox.c.id < before)
@@ -318,6 +311,8 @@ def drop_backlog(connection: Connection, person: str, before: int, more_than: in
     theirs += [*_NOT_BEGUN, ~inbox.c.urgent, *([inbox.c.conversation == conversation] if conversation else [])]
     if (connection.scalar(select(func.count()).where(*theirs)) or 0) <= more_than:
         return 0
+    require(lock_names.allowance("backlog", person))
+    require_for(connection, lock_names.conversation, inbox.c.conversation, *theirs)
     return connection.execute(inbox.update().where(*theirs).values(state="failed", reply="Stopped.")).rowcount
 
 

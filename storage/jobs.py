@@ -1,6 +1,7 @@
 """Jobs and their runs. A plain job is a plan of one task."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -8,7 +9,9 @@ from sqlalchemy import BigInteger, Column, Connection, Double, Index, Integer, R
 
 from messages.address import Address
 from messages.labels import Label
+from storage import lock_names
 from storage.inbox import Entry
+from storage.locking import acquire, created, require
 from storage.schema import RowId, as_json, delete_some, from_json, insert_new, metadata
 
 jobs = Table(
@@ -150,12 +153,21 @@ def add(connection: Connection, key: str, person: str, scope: str, spec: Spec, n
     """The new job's id, or None if its key was seen before."""
     row = {"key": key, "person": person, "scope": scope, "address": str(spec.origin.message.address)}
     added: int | None = connection.scalar(_add(connection), row | {"spec": as_json(Spec, spec), "next_at": next_at})
+    if added:
+        created(lock_names.job(added))
     return added
 
 
 def change(connection: Connection, job: int, /, spec: Spec | None = None, **columns: Any) -> None:
+    require(lock_names.job(job))
     columns |= {"spec": as_json(Spec, spec)} if spec else {}
     connection.execute(jobs.update().where(jobs.c.id == job), columns)
+
+
+def required(some: list[Job]) -> list[Job]:
+    """Lock these jobs at one go. Changing one after the other would start the write again for each."""
+    require(*(lock_names.job(job.id) for job in some))
+    return some
 
 
 def get(connection: Connection, job: int) -> Job | None:
@@ -206,17 +218,19 @@ def newest(
 
 
 def count(connection: Connection, person: str) -> int:
+    acquire(connection, lock_names.allowance("jobs", person))
     return connection.scalar(select(func.count()).where(jobs.c.person == person, jobs.c.state != "ended")) or 0
 
 
-def soonest(connection: Connection) -> float | None:
-    found: float | None = connection.scalar(select(func.min(jobs.c.next_at)).where(WAITING))
-    return found
+def soonest(connection: Connection, most: int) -> list[tuple[int, float]]:
+    """The ids and times of the next jobs to run."""
+    found = select(jobs.c.id, jobs.c.next_at).where(WAITING).order_by(jobs.c.next_at, jobs.c.id).limit(most)
+    return [(row.id, row.next_at) for row in connection.execute(found)]
 
 
-def due(connection: Connection, now: float, most: int) -> list[Job]:
-    found = select(jobs).where(WAITING, jobs.c.next_at <= now).order_by(jobs.c.next_at, jobs.c.id).limit(most)
-    return _jobs(connection, found)
+def due(connection: Connection, now: float, among: Sequence[int]) -> list[Job]:
+    found = _jobs(connection, select(jobs).where(jobs.c.id.in_(among)).order_by(jobs.c.next_at, jobs.c.id))
+    return [job for job in found if job.state == "active" and not job.running and job.next_at <= now]
 
 
 def run_after(connection: Connection, moment: float) -> list[Job]:
@@ -226,6 +240,7 @@ def run_after(connection: Connection, moment: float) -> list[Job]:
 
 
 def add_run(connection: Connection, job: Job, due_at: float, now: float) -> Run:
+    require(lock_names.job(job.id))
     row = {"job": job.id, "person": job.person, "scope": job.scope, "due_at": due_at, "started_at": now}
     run = connection.execute(job_runs.insert().returning(job_runs.c.id), row).scalar_one()
     change(connection, job.id, running=run)
@@ -236,6 +251,7 @@ def add_run(connection: Connection, job: Job, due_at: float, now: float) -> Run:
 
 
 def save_run(connection: Connection, run: Run) -> None:
+    require(lock_names.job(run.job))
     columns = {"state": run.state, "ended_at": run.ended_at, "steps": as_json(Steps, run.steps)}
     connection.execute(job_runs.update().where(job_runs.c.id == run.id), columns)
 

@@ -4,6 +4,8 @@ import time
 
 from sqlalchemy import Column, Connection, Double, Table, Text, or_, select
 
+from storage import lock_names
+from storage.locking import acquire
 from storage.schema import metadata, upsert
 
 oauth = Table(
@@ -23,6 +25,7 @@ def get(connection: Connection, key: str) -> str | None:
 
 def swap(connection: Connection, key: str, expected: str | None, value: str | None, seconds: int | None) -> bool:
     """Replace `expected`, unless another process got there first. None stands for no value."""
+    acquire(connection, lock_names.OAUTH)
     connection.execute(oauth.delete().where(oauth.c.expires_at <= time.time()))
     row = {"key": key, "value": value, "expires_at": None if seconds is None else time.time() + seconds}
     if expected is None:

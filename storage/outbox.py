@@ -27,8 +27,9 @@ from sqlalchemy import (
 
 from messages.address import Address
 from messages.outbound import Outbound
+from storage import lock_names
 from storage.compiled import rows
-from storage.locking import require
+from storage.locking import acquire, require
 from storage.schema import RowId, as_json, delete_some, from_json, insert_new, metadata
 
 outbox = Table(
@@ -118,16 +119,11 @@ def stored_key(key: str) -> str:
     return hashlib.sha256(key.encode()).hexdigest()[:24]
 
 
-def locks_to_add(to: Address) -> tuple[str, ...]:
-    """A web client catches up on all its conversations from one id, so their rows must commit in the order of ids."""
-    return (str(to), "web outbox") if to.channel == "web" else (str(to),)
-
-
 def add(
     connection: Connection, message: Outbound, key: str, person: str = "", first: int | None = None, reply: bool = False
 ) -> int | None:
     """The new row's id, or None if its key was seen before."""
-    require(*locks_to_add(message.to))
+    acquire(connection, *lock_names.sending(message.to))
     row = {
         "key": stored_key(key),
         "address": str(message.to),
@@ -155,12 +151,14 @@ def upcoming(connection: Connection, address: str) -> Upcoming | None:
 
 def fail_next(connection: Connection, address: str, error: str) -> None:
     """Fail an address's next row without parsing its message."""
+    require(lock_names.conversation(address))
     for row in rows(connection, _next, {"address": address}):
         change(connection, row.id, state="failed", error=error)
 
 
 def take(connection: Connection, address: str, now: float, platform_time: float) -> Item | None:
     """Return the next row as it was found. If it is due, mark it `sending` and in doubt until the outcome is stored."""
+    require(lock_names.conversation(address))
     item = next_for(connection, address)
     if item and item.not_before <= now:
         doubted_at = item.doubted_at or platform_time
@@ -218,6 +216,7 @@ def close_question(connection: Connection, key: str, verdict: str) -> str | None
     if not (posted := parts(connection, key)):
         return None
     first, last = posted[0], posted[-1]
+    require(lock_names.conversation(str(last.message.to)))  # the write that stores its `sent_id` may be under way
     if last.sent_id:
         text = f"{last.message.text}\n\n{verdict}"
         closed = replace(last.message, text=text, buttons=(), replaces=last.sent_id)
@@ -242,7 +241,9 @@ def drop_replies(connection: Connection, person: str, more_than: int) -> int:
     theirs = *untried, outbox.c.reply, outbox.c.person == person
     if (connection.scalar(select(func.count()).where(*theirs)) or 0) <= more_than:
         return 0
-    return connection.execute(outbox.delete().where(*theirs)).rowcount
+    addresses = connection.scalars(select(outbox.c.address).where(*theirs).distinct()).all()
+    require(*map(lock_names.conversation, addresses))
+    return connection.execute(outbox.delete().where(*theirs, outbox.c.address.in_(addresses))).rowcount
 
 
 def addresses_with_work(connection: Connection) -> Sequence[str]:

@@ -9,8 +9,9 @@ from sqlalchemy import Column, Connection, Double, Index, Table, Text, bindparam
 from messages.address import Address
 from messages.inbound import Inbound
 from messages.text import storable
-from storage import notes
+from storage import lock_names, notes
 from storage.compiled import rows
+from storage.locking import acquire
 from storage.schema import RowId, delete_some, insert_new, metadata
 
 overheard = Table(
@@ -96,6 +97,7 @@ def is_off(connection: Connection, chat: str) -> bool:
 
 
 def switch_off(connection: Connection, chat: str) -> None:
+    acquire(connection, lock_names.arrivals(chat))
     notes.put(connection, _switch(chat), "")
     connection.execute(overheard.delete().where(overheard.c.chat == chat))
 

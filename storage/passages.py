@@ -21,9 +21,11 @@ from sqlalchemy import (
 )
 
 from messages.labels import Label
+from storage import lock_names
 from storage.facts import facts, lapsed
 from storage.files import files
 from storage.history import history
+from storage.locking import acquire, require_for
 from storage.schema import RowId, metadata, upsert
 
 PassageKind = Literal["fact", "document", "chat"]
@@ -84,11 +86,17 @@ def add(connection: Connection, scope: str, kind: PassageKind, found: Sequence[t
     """Add passages, each paired with its source's id. Those already stored are skipped."""
     rows = [{"scope": scope, "kind": kind, _SOURCES[kind]: source, **one._asdict()} for source, one in found]
     if rows:
+        acquire(connection, lock_names.memory(scope))
         connection.execute(upsert(connection, passages).on_conflict_do_nothing(), rows)
+
+
+def require_memory_of(connection: Connection, ids: Sequence[int]) -> None:
+    require_for(connection, lock_names.memory, passages.c.scope, passages.c.id.in_(ids))
 
 
 def renew(connection: Connection, messages: Sequence[int], cut: Callable[[str], Sequence[Passage]]) -> None:
     """Rebuild the passages of messages that have changed. `cut` makes a message's passages from its JSON."""
+    require_for(connection, lock_names.memory, history.c.scope, history.c.id.in_(messages))
     indexed = select(passages.c.message).where(passages.c.message.in_(messages))
     for row in connection.execute(select(*history.c["id", "scope", "message"]).where(history.c.id.in_(indexed))).all():
         connection.execute(passages.delete().where(passages.c.message == row.id))
@@ -169,6 +177,7 @@ def before(connection: Connection, file_id: str, offset: int) -> tuple[int, str,
 
 def bring_up_to_date(connection: Connection, made: Sequence[tuple[int, Passage]]) -> None:
     """Store new terms, places and speakers under the passages' ids. Their texts and vectors stay."""
+    require_memory_of(connection, [row for row, _ in made])
     rows = [{"passage": row, "terms": one.terms, "place": one.place, "speaker": one.speaker} for row, one in made]
     connection.execute(passages.update().where(passages.c.id == bindparam("passage")).values(version=VERSION), rows)
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from sqlalchemy import Connection
 
 from messages.outbound import Outbound
-from storage import inbox, outbox
+from storage import inbox, lock_names, outbox
 from storage.approvals import Approval
+from storage.locking import acquire
 
 
 @dataclass(slots=True)
@@ -24,6 +25,7 @@ class Queues:
 
     def resume(self, conversation: str, turn: int) -> None:
         """Wake a turn that is parked, or about to be."""
+        acquire(self.connection, lock_names.conversation(conversation))
         inbox.wake(self.connection, turn)
         self.conversations.append((conversation, conversation, False))
 

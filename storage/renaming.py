@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import Column, ColumnElement, Connection, Table, and_, func, select
 from sqlalchemy.exc import IntegrityError
 
+from storage.locking import require_all
 from storage.migrate import all_tables
 
 PERSON_COLUMNS = ("person", "scope")
@@ -29,6 +30,7 @@ def _columns(names: Sequence[str]) -> Iterator[tuple[Table, Column[Any]]]:
 
 
 def _rename(connection: Connection, names: Sequence[str], old: str, new: str, *, with_threads: bool) -> None:
+    require_all()
     for table, column in _columns(names):
         matches = column == old
         if with_threads:

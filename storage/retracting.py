@@ -7,10 +7,11 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
-from storage import inbox, overheard, passages
+from storage import inbox, lock_names, overheard, passages
 from storage.conversations import conversations
 from storage.erasing import Erasure
 from storage.history import history
+from storage.locking import require
 from storage.phrases import GONE
 
 ANSWERED = {"role": "assistant", "content": "(Answered. The answer is gone with a deleted message.)", "_silent": True}
@@ -35,6 +36,7 @@ class Retraction:
 
     def _retract_row(self, row: inbox.Stored) -> None:
         connection, entry = self.connection, row.entry
+        require(lock_names.conversation(entry.conversation))
         turn = inbox.get(connection, row.joined) if row.joined else row
         if entry.kind != "chat" and turn and turn.unfinished:
             return  # a command is in no prompt, and is about to run
@@ -86,6 +88,7 @@ class Retraction:
 
     def _unquote(self, places: list[str], text: str, sent_at: float) -> None:
         """Remove the deleted text where it is quoted beside a later question, as in a thread or a reply."""
+        require(*map(lock_names.conversation, places))
         later = history.c.conversation.in_(places), history.c.role == "user", history.c.at >= sent_at
         quoted = f": {text}\n"
         for row in self.connection.execute(select(*history.c["id", "message"]).where(*later)).all():

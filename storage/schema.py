@@ -100,6 +100,10 @@ def token_hash(token: str) -> str:
 
 
 def delete_some(connection: Connection, table: Table, *where: ColumnElement[bool]) -> int:
-    """Delete a batch small enough not to hold up other writes. Returns how many went."""
+    """Delete a batch small enough not to hold up other writes. Returns how many went.
+
+    It needs no lock, since it passes over the rows that another write is changing.
+    """
     [key] = table.primary_key
-    return connection.execute(table.delete().where(key.in_(select(key).where(*where).limit(500)))).rowcount
+    some = select(key).where(*where).limit(500).with_for_update(skip_locked=True)
+    return connection.execute(table.delete().where(key.in_(some))).rowcount

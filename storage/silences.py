@@ -6,6 +6,8 @@ from typing import Any
 
 from sqlalchemy import Column, Connection, Double, Row, Table, Text, bindparam, select
 
+from storage import lock_names
+from storage.locking import require
 from storage.schema import metadata, upsert
 
 silences = Table(
@@ -21,6 +23,7 @@ _get = select(silences).where(silences.c.hook == bindparam("name"))
 
 def put(connection: Connection, hook: str, until: float, asked_in: str) -> None:
     """A silence that is already running keeps its beginning, and so its count."""
+    require(lock_names.hook(hook))
     ending = {"until": until, "asked_in": asked_in}
     insert = upsert(connection, silences).values(hook=hook, since=time.time(), **ending)
     connection.execute(insert.on_conflict_do_update(index_elements=["hook"], set_=ending))
@@ -40,4 +43,5 @@ def every(connection: Connection) -> Sequence[Row[Any]]:
 
 
 def remove(connection: Connection, hook: str) -> None:
+    require(lock_names.hook(hook))
     connection.execute(silences.delete().where(silences.c.hook == hook))

@@ -21,11 +21,13 @@ from sqlalchemy import (
 )
 
 from messages.labels import Label
+from storage import lock_names
 from storage.chat_settings import chat_settings
 from storage.compiled import rows
 from storage.facts import facts
 from storage.files import files
 from storage.history import history
+from storage.locking import require
 from storage.schema import RowId, metadata
 
 MAX_BRIEFED = 50
@@ -100,6 +102,7 @@ _briefing: CompoundSelect[Any] = union_all(
 
 def add(connection: Connection, skill: Skill) -> None:
     """Add a file's skill, unless it is known: reading the file again must not switch it off."""
+    require(lock_names.memory(skill.scope))
     if not connection.scalar(select(skills.c.id).where(skills.c.file == skill.file)):
         connection.execute(skills.insert(), skill._asdict())
 
@@ -117,6 +120,7 @@ def activate(connection: Connection, file_id: str) -> None:
 
 
 def mute(connection: Connection, scope: str, name: str, muted: bool) -> None:
+    require(lock_names.memory(scope))
     connection.execute(muted_skills.delete().where(muted_skills.c.scope == scope, muted_skills.c.name == name))
     if muted:
         connection.execute(muted_skills.insert().values(scope=scope, name=name))

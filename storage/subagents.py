@@ -8,8 +8,9 @@ from typing import Any
 from sqlalchemy import BigInteger, Column, Connection, Double, Index, Row, Table, Text, select
 
 from messages.labels import Label
-from storage import history
+from storage import history, lock_names
 from storage.inbox import UNFINISHED, inbox
+from storage.locking import created, require
 from storage.schema import RowId, delete_some, label_column, metadata
 
 subagents = Table(
@@ -61,10 +62,13 @@ class Subagent:
 
 def add(connection: Connection, **columns: Any) -> Subagent:
     insert = subagents.insert().returning(subagents)
-    return _subagent(connection.execute(insert, _stored(columns) | {"started_at": time.time()}).one())
+    run = _subagent(connection.execute(insert, _stored(columns) | {"started_at": time.time()}).one())
+    created(lock_names.subagent(run.id))
+    return run
 
 
 def change(connection: Connection, run: int, /, **columns: Any) -> None:
+    require(lock_names.subagent(run))
     connection.execute(subagents.update().where(subagents.c.id == run), _stored(columns))
 
 

@@ -19,7 +19,7 @@ from sqlalchemy import (
     select,
 )
 
-from storage.passages import PassageKind, passages
+from storage.passages import PassageKind, passages, require_memory_of
 from storage.schema import RowId, metadata
 
 vectors = Table(
@@ -67,6 +67,7 @@ def lacking(connection: Connection, ids: Collection[int], model: str) -> Sequenc
 def put(connection: Connection, model: str, made: Sequence[tuple[int, bytes]]) -> None:
     """Store embeddings, skipping passages that were deleted meanwhile."""
     ids = [passage for passage, _ in made]
+    require_memory_of(connection, ids)
     connection.execute(vectors.delete().where(vectors.c.passage.in_(ids)))
     connection.execute(passages.update().where(passages.c.id.in_(ids)).values(model=model))
     for passage, vector in made:

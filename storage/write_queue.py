@@ -1,6 +1,7 @@
 """Hands writes to the writer threads. Two that share a lock keep their order, and never run at once."""
 
 import asyncio
+import bisect
 import itertools
 import threading
 from collections import deque
@@ -18,6 +19,7 @@ class QueuedWrite(NamedTuple):
     operation: Callable[[Connection], Any]
     locks: Locks
     done: asyncio.Future[Any]
+    number: int  # in the order of the calls
 
 
 class WriteQueue:
@@ -44,10 +46,15 @@ class WriteQueue:
                 self._changed.notify()
             return group
 
-    def release(self, group: list[QueuedWrite]) -> None:
-        """Call it when a group has ended, and then `take` again, which wakes the threads that waited for this."""
+    def release(self, group: list[QueuedWrite], again: QueuedWrite | None = None) -> None:
+        """Call it when a group has ended, and then `take` again, which wakes the threads that waited for this.
+
+        A write that must run `again` gets its old place back, and waits for its locks here, where it takes no thread.
+        """
         with self._changed:
             self._running.remove(group[0].locks)
+            if again:
+                bisect.insort(self._waiting, again, key=lambda write: write.number)
 
     def close(self) -> None:
         with self._changed:
@@ -55,7 +62,7 @@ class WriteQueue:
             self._changed.notify()
 
     def _next_group(self) -> list[QueuedWrite]:
-        """A run of writes that need the whole database, which share a commit, or one confined write that is free."""
+        """A run of writes that need the whole database, which share a commit, or one other write that is free."""
         busy: set[str] = set()
         for locks in self._running:
             if locks is None:

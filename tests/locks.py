@@ -9,7 +9,7 @@ from sqlalchemy import text
 
 from storage.database import Database
 from storage.engines import open_engine
-from storage.locking import Confined
+from storage.locking import Holding
 from tests.fakes import until
 
 _WAITING = text("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'")
@@ -36,7 +36,7 @@ async def held_open(db, operation, *args):
         ran.set()
         _stay_open(connection, over)
 
-    write = db.write(Confined(hold, *operation.locks) if isinstance(operation, Confined) else hold)
+    write = db.write(type(operation)(hold, *operation.locks) if isinstance(operation, Holding) else hold)
     try:
         await until(ran.is_set, "the write to run")
         yield

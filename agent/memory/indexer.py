@@ -17,7 +17,6 @@ from agent.memory.embedder import SEARCH_TIMEOUT, Embedder
 from agent.services import Service, Services
 from messages.problems import Problem
 from storage import documents, facts, history, passages, vectors
-from storage.locking import Confined
 from storage.passages import Passage
 
 log = logging.getLogger(__name__)
@@ -130,7 +129,7 @@ class Indexer(Service):
         while upto < newest and (new := await db.read(_new_messages, scope, upto)):
             with suppress(IntegrityError):  # a message was deleted meanwhile, so the batch is read again
                 if new[1]:
-                    await db.write(Confined(passages.add, history.lock_of(scope)), scope, "chat", new[1])
+                    await db.write(passages.add, scope, "chat", new[1])
                 upto = new[0]
         if (upto := max(upto, newest)) != first:
             if len(self._marks) >= MAX_MARKS:

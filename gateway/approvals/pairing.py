@@ -11,9 +11,9 @@ from messages.address import Address
 from messages.inbound import Inbound, Sender
 from messages.outbound import Outbound
 from messages.text import escape_markdown, shorten, storable
-from storage import accounts, approvals, chats
+from storage import accounts, approvals, chats, lock_names
 from storage.approvals import Approval
-from storage.locking import require_all
+from storage.locking import require
 from storage.queues import Queues
 
 ALPHABET = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"  # without characters that look alike
@@ -33,7 +33,7 @@ def add_request(connection: Connection, chat: Address, stranger: Sender) -> Appr
         return None
     if len(approvals.pending(connection, kind="pairing")) >= MAX_WAITING:
         return None
-    require_all()
+    require(lock_names.PAIRING)
     name = escape_markdown(" ".join(storable(shorten(stranger.name, 60)).split())) or NAMELESS
     question = f"{name} (`{person}`) asks to use this bot. Their code is `{code}`."
     request = Approval(code, f"pairing {code}", "pairing", question, now, now + VALID_SECONDS, person, True, str(chat))

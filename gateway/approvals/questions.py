@@ -3,7 +3,7 @@
 import logging
 import secrets
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -22,8 +22,9 @@ from messages.address import Address
 from messages.inbound import Press
 from messages.outbound import Outbound
 from messages.problems import Problem
-from storage import approvals, grants, history
+from storage import approvals, grants, history, lock_names
 from storage.approvals import Approval
+from storage.locking import acquire
 from storage.queues import Queues
 
 log = logging.getLogger(__name__)
@@ -150,7 +151,8 @@ def checked(approval: Approval | None, decision: str, person: str, owner: bool) 
 
 
 async def settle(store: Store, approval: Approval, decision: str, by: str, name: str, typed_in: str = "") -> None:
-    if not await store.transact(partial(decide, approval, decision, by, name=name, typed_in=typed_in)):
+    locks = [lock_names.conversation(one) for one in (approval.conversation, approval.asked_in) if one]
+    if not await store.transact(partial(decide, approval, decision, by, name=name, typed_in=typed_in), locks=locks):
         raise Problem("That was already decided.")
 
 
@@ -160,6 +162,7 @@ def decide(approval: Approval, decision: str, by: str, queues: Queues, name: str
     Returns False if the question was already decided. `typed_in` is the chat where the answer was typed, which gets a
     reply of its own.
     """
+    acquire(queues.connection, lock_names.conversation(approval.conversation))
     if not approvals.decide(queues.connection, approval.id, decision, by):
         return False
     queues.decided.append(decided := replace(approval, decision=decision, decided_by=by))
@@ -173,7 +176,14 @@ def decide(approval: Approval, decision: str, by: str, queues: Queues, name: str
     return True
 
 
-def expire(queues: Queues, *, turn: int | None = None) -> None:
-    """Expire the overdue questions or, given `turn`, all of that turn's."""
-    for approval in approvals.pending(queues.connection, turn=turn, due=None if turn else time.time()):
+async def expire_overdue(store: Store) -> None:
+    await store.transact_each(_expire, await store.db.read(approvals.pending, due=time.time()))
+
+
+def expire_of_turn(turn: int, queues: Queues) -> None:
+    _expire(approvals.pending(queues.connection, turn=turn), queues)
+
+
+def _expire(some: Sequence[Approval], queues: Queues) -> None:
+    for approval in some:
         decide(approval, "expired", "", queues)

@@ -13,7 +13,6 @@ from gateway.turns.context import TurnContext
 from messages.secrets import redact, unfinished_secret
 from storage import inbox, outbox
 from storage.database import Unavailable
-from storage.locking import Confined
 
 log = logging.getLogger(__name__)
 TYPING_DELAY_SECONDS = 0.25  # a quicker answer shows no typing or draft
@@ -185,9 +184,7 @@ class ChatLive(Live):
         context = self.context
         if (draft := await channel.draft(context.entry.message, view, context.draft)) != context.draft:
             context.draft = draft
-            await context.store.db.write(
-                Confined(inbox.change, context.turn.conversation), context.turn.id, draft=draft
-            )
+            await context.store.db.write(inbox.change, context.turn.id, draft=draft)
 
 
 def showing(context: TurnContext) -> Live:

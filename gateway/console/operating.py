@@ -120,6 +120,6 @@ async def restore(request: web.Request) -> web.Response:
 def _readmit(connection: Connection, account: str) -> bool:
     person = accounts.get(connection, account).person
     if restored := accounts.undo_unpair(connection, person):
-        for job in jobs.newest(connection, most=MAX_JOBS, person=person, state="paused", note=REVOKED):
+        for job in jobs.required(jobs.newest(connection, most=MAX_JOBS, person=person, state="paused", note=REVOKED)):
             jobs.change(connection, job.id, state="active", note="")
     return restored

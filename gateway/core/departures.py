@@ -24,7 +24,7 @@ REVOKED = "its creator is no longer admitted"  # the note on a job that was paus
 def pause_jobs(connection: Connection, config: Config, chat: Address, user: str) -> None:
     """Somebody has left this chat. Pause the jobs that they made there, unless something else admits them."""
     account = accounts.get(connection, f"{chat.channel}:{user}")
-    for job in jobs.newest(connection, most=MAX_JOBS, person=account.person, state="active"):
+    for job in jobs.required(jobs.newest(connection, most=MAX_JOBS, person=account.person, state="active")):
         made = job.origin.message
         here = made.person == account.account and chat.chat in (made.address.chat, made.parent)
         if here and not _admitted(connection, config, made, Membership(False, made.sender.groups)):

@@ -1,6 +1,8 @@
 """The database, the files and the bus. A write to the inbox or the outbox wakes whoever takes that work."""
 
+import asyncio
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Protocol, TypeVar
 
 from sqlalchemy import Connection
@@ -8,11 +10,11 @@ from sqlalchemy import Connection
 from gateway.core.bus import Bus
 from gateway.core.frames import approval_frame
 from messages.outbound import Outbound
-from storage import inbox
+from storage import inbox, lock_names
 from storage.database import Database, Unavailable
 from storage.files import FileStore
 from storage.inbox import Entry
-from storage.locking import Confined
+from storage.locking import Holding
 from storage.queues import Queues
 
 T = TypeVar("T")
@@ -68,13 +70,13 @@ class Store:
         started first, so that their own first writes line up behind this one and share its commit. `awaited_by` is the
         person who waits for what it sends, if that is a reply.
 
-        With `locks`, the write is `Confined` to them.
+        The write starts with `locks`, as one that is `Holding` them does.
         """
 
         def run(connection: Connection) -> tuple[T, Queues]:
             return operation(queues := Queues(connection)), queues
 
-        write = Confined(run, *locks) if locks else run
+        write = Holding(run, *locks) if locks else run
         conversations = {entry.conversation for entry in entering if self.inbox_consumer.wake_ahead(entry)}
         addresses = {str(one.to) for one in sending if self.outbox_consumer.wake_ahead(str(one.to), awaited_by)}
         try:
@@ -94,9 +96,19 @@ class Store:
             self.bus.publish("web", approval_frame(approval))
         return result
 
+    async def transact_each(self, operation: Callable[[Sequence[T], Queues], object], items: Sequence[T]) -> None:
+        """Work on unrelated items: in one transaction on SQLite, and in one each where they can run side by side."""
+        batches = [[one] for one in items] if self.db.writes_side_by_side else [list(items)]
+        each = (self.transact(partial(operation, batch)) for batch in batches if batch)
+        for error in await asyncio.gather(*each, return_exceptions=True):
+            if isinstance(error, BaseException):
+                raise error
+
     async def stop_turns(self, conversation: str, before: int | None = None) -> bool:
         """Stop a conversation's turns, as `storage.inbox.stop` picks them. Returns False if there were none."""
-        if turns := await self.db.write(inbox.stop, conversation, before):
+        if turns := await self.db.write(
+            Holding(inbox.stop, lock_names.conversation(conversation)), conversation, before
+        ):
             self.bus.publish("stop", list(turns))
             self.inbox_consumer.wake(conversation, conversation, False)
         return bool(turns)

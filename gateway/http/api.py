@@ -14,7 +14,7 @@ from gateway.http.requests import Body, Refusal, matching, ok, public, read_json
 from messages.address import OPERATOR, Address
 from messages.outbound import Outbound
 from messages.settings import AddressText
-from storage import listings, outbox
+from storage import listings, lock_names, outbox
 from storage.queues import Queues
 
 routes = web.RouteTableDef()
@@ -80,7 +80,7 @@ async def send(request: web.Request) -> web.Response:
         full = body.priority < 1 and outbox.backlog(queues.connection, body.to) >= limit
         return None if full else queues.send(message, key, OPERATOR)
 
-    if not (row := await request.app[STORE].transact(add)):
+    if not (row := await request.app[STORE].transact(add, locks=lock_names.sending(message.to))):
         raise Refusal(429, f"{limit} messages are still waiting for {body.to}", 5)
     return web.json_response({"id": row}, status=202)
 

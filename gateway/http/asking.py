@@ -19,7 +19,7 @@ from gateway.inbound import choices
 from gateway.inbound.admission import entry_for
 from messages.address import OPERATOR, Address
 from messages.inbound import Attachment, Inbound, Press, Sender
-from storage import inbox
+from storage import inbox, lock_names
 from storage.database import Unavailable
 from storage.inbox import Entry
 from storage.queues import Queues
@@ -47,7 +47,7 @@ class WebTurns:
             answer = typed.as_answer(queues.connection, entry, entry.message.person, owner=True)
             return (None if full else queues.enter(answer or entry)) or inbox.id_of(queues.connection, entry.key)
 
-        locks = inbox.lock_of(entry.conversation), inbox.backlog_lock(entry.message.person)
+        locks = lock_names.conversation(entry.conversation), lock_names.allowance("backlog", entry.message.person)
         if not (row := await self._store.transact(add, entering=[entry], locks=locks)):
             raise Refusal(429, f"{limit} of your messages are still waiting for their turn", 5)
         return row

@@ -1,11 +1,13 @@
 """`/metrics`, for Prometheus. Turns are counted as they end; all else is read when somebody scrapes."""
 
 import asyncio
+import time
+from collections import Counter
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from aiohttp import web
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, select
 
 from gateway.http.describe import describe, media
 from gateway.http.keys import CHANNELS, CONFIG, HEALTH, LIFECYCLE, RECORDER, STORE, TOOL_NAMES
@@ -19,23 +21,36 @@ if TYPE_CHECKING:
 routes = web.RouteTableDef()
 CHANNEL_STATES = ("connecting", "connected", "reconnecting", "standby", "failed")
 OUTBOX_STATES = ("waiting", "sending", "failed", "uncertain")
+COMMIT_SECONDS = 60  # by then, every write that began before a call has ended
+MAX_CALLS_READ = 100_000  # at one scrape; the next goes on from there
 
 
 class CallCounter:
     def __init__(self) -> None:
-        self._last_call, self._reading = 0, asyncio.Lock()
+        self._counted_upto, self._reading = 0, asyncio.Lock()
+        self._counted_after: set[int] = set()  # a call with a lower id than these may still commit
 
     async def count_new_calls(self, server: web.Application) -> None:
         """Count the tool calls since the last scrape. The audit log shrinks as rows expire, and a counter must not."""
         instruments = await server[RECORDER].instruments()
         async with self._reading:
-            # As a write, it waits for those under way, one of which may hold a lower id than the newest that shows.
-            calls = await server[STORE].db.write(_calls, self._last_call, server[LIFECYCLE].started_at)
-            for tool, decision, count, last in calls:
+            new = await server[STORE].db.read(self._new_calls, server[LIFECYCLE].started_at)
+            counts, self._counted_upto, self._counted_after = new
+            for (tool, decision), count in counts.items():
                 # A model can make up any number of names, and each would be a series of its own.
                 invented = decision == "deny" and tool not in server[TOOL_NAMES]
                 instruments.count_calls("other" if invented else tool, decision, count)
-                self._last_call = max(self._last_call, last)
+
+    def _new_calls(self, connection: Connection, since: float) -> tuple[Counter[tuple[str, str]], int, set[int]]:
+        """The counts by tool and decision, and what has then been counted."""
+        new = select(*audit.c["id", "at", "tool", "decision"]).where(
+            audit.c.id > self._counted_upto, audit.c.at >= since
+        )
+        calls = connection.execute(new.order_by(audit.c.id).limit(MAX_CALLS_READ)).all()
+        counts = Counter((call.tool, call.decision) for call in calls if call.id not in self._counted_after)
+        settled = time.time() - COMMIT_SECONDS
+        upto = max((call.id for call in calls if call.at < settled), default=self._counted_upto)
+        return counts, upto, {call.id for call in calls if call.id > upto}
 
 
 CALL_COUNTER = web.AppKey("call counter", CallCounter)
@@ -79,9 +94,3 @@ async def _stored(server: web.Application) -> "Readings":
         "inbox_waiting": {(): status["inbox"]},
         "outbox_messages": {(state,): status["outbox"].get(state, 0) for state in OUTBOX_STATES},
     }
-
-
-def _calls(connection: Connection, after: int, since: float) -> list[tuple[str, str, int, int]]:
-    counted = select(audit.c.tool, audit.c.decision, func.count(), func.max(audit.c.id))
-    new = counted.where(audit.c.id > after, audit.c.at >= since).group_by(audit.c.tool, audit.c.decision)
-    return [(tool, decision, count, last) for tool, decision, count, last in connection.execute(new)]

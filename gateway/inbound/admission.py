@@ -16,7 +16,7 @@ from gateway.inbound.overhearing import overhear
 from messages.address import Address
 from messages.inbound import Inbound
 from messages.outbound import Outbound
-from storage import chats, inbox, notes, overheard, renaming
+from storage import chats, inbox, lock_names, notes, overheard, renaming
 from storage.approvals import Approval
 from storage.inbox import Entry
 from storage.queues import Queues
@@ -102,11 +102,15 @@ def by_chat(messages: Sequence[Inbound]) -> list[list[Inbound]]:
 
 
 def locks_of(messages: Sequence[Inbound]) -> list[str]:
-    """What `admit_all` is confined to. A chat's threads share a lock, since each reads what was overheard before it."""
+    """What `admit_all` starts with. Where a thread is a chat of its own, a deletion names only that one."""
     return [
         lock
         for one in messages
-        for lock in (str(one.address), f"arrivals {overheard.chat_of(one)}", inbox.backlog_lock(one.person))
+        for lock in (
+            lock_names.conversation(str(one.address)),
+            *map(lock_names.arrivals, (overheard.chat_of(one), one.address.room)),
+            lock_names.allowance("backlog", one.person),
+        )
     ]
 
 

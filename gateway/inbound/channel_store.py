@@ -15,7 +15,7 @@ from messages.address import Address
 from messages.inbound import Inbound, Quote
 from storage import bot_accounts, chats, notes, outbox
 from storage.database import Database, Unavailable
-from storage.locking import Confined
+from storage.locking import Holding, acquire
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -43,10 +43,14 @@ class _Values:
         self._connection, self._prefix = connection, prefix
 
     def get(self, key: str) -> str | None:
-        return notes.get(self._connection, f"{self._prefix} {key}")
+        return notes.get(self._connection, self._locked(key))
 
     def __setitem__(self, key: str, value: str) -> None:
-        notes.put(self._connection, f"{self._prefix} {key}", value)
+        notes.put(self._connection, self._locked(key), value)
+
+    def _locked(self, key: str) -> str:
+        acquire(self._connection, note := f"{self._prefix} {key}")
+        return note
 
 
 class _State:
@@ -123,7 +127,7 @@ class ChannelStore:
 
     async def remember(self, key: str, value: str) -> None:
         note = f"{(await self._current_account()).note_prefix} {key}"
-        await self._db.write(Confined(notes.put, note), note, value)
+        await self._db.write(Holding(notes.put, note), note, value)
 
     async def _with_words(self, chat: Address, quote: Quote) -> Quote:
         """Some platforms quote a message by its id alone. The bot's own are still in the outbox."""

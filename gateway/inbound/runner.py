@@ -19,6 +19,7 @@ from gateway.outbound.delivery import fail_late
 from messages.address import Address
 from messages.inbound import Inbound, Press, Sender
 from messages.secrets import redact
+from storage import lock_names
 from storage.database import Unavailable
 
 log = logging.getLogger(__name__)
@@ -89,7 +90,10 @@ class ChannelRunner:
         return await self._reception.press(replace(press, address=self._stored.own(press.address)))
 
     async def deleted(self, chat: Address, ids: Sequence[str]) -> None:
-        if stopped := await self._core.store.transact(partial(admission.retract, await self._stored.keys(chat, ids))):
+        retract = partial(admission.retract, await self._stored.keys(chat, ids))
+        if stopped := await self._core.store.transact(
+            retract, locks=[lock_names.arrivals(self._stored.own(chat).room)]
+        ):
             self._core.store.bus.publish("stop", stopped)
 
     async def undelivered(self, key: str, sent_id: str, error: ChannelError) -> None:

@@ -22,6 +22,7 @@ from messages.secrets import redact
 from messages.text import shorten
 from storage import notes, undelivered
 from storage.database import Unavailable
+from storage.locking import Holding
 from storage.queues import Queues
 
 log = logging.getLogger(__name__)
@@ -37,7 +38,7 @@ Told = dict[str, dict[str, Any]]  # for each subject: whether it is `open`, and 
 
 async def run(core: Core) -> None:
     # Read through the writer, which keeps order, so that this comes before the probe overwrites the note.
-    downtime = dict(_downtime(core, await core.store.db.write_with_retry(notes.get, ALIVE)))
+    downtime = dict(_downtime(core, await core.store.db.write_with_retry(Holding(notes.get, ALIVE), ALIVE)))
     while True:
         await asyncio.sleep(POLL_SECONDS)
         try:
@@ -65,7 +66,7 @@ async def look(core: Core, also: Sequence[Condition] = ()) -> bool:
     if not (news := _news(findings, told)):
         return True
     if places := await _recipients(core, failing):
-        await core.store.transact(partial(_tell, news, places))
+        await core.store.transact(partial(_tell, news, places), locks=[TOLD])
     return bool(places)
 
 

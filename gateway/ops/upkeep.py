@@ -14,7 +14,7 @@ from storage import approvals as questions
 from storage import audit, conversations, files, group_titles, inbox, jobs, outbox, overheard, subagents, undo
 from storage.clock import begin_expiry
 from storage.database import Unavailable
-from storage.locking import Confined
+from storage.locking import Holding
 
 log = logging.getLogger(__name__)
 SWEEP_SECONDS = 5
@@ -50,7 +50,7 @@ async def probe_storage(core: Core) -> None:
             log.info("Storage works again")
         logged, now, before = trouble, time.time(), offset()
         with suppress(Unavailable):
-            went_back = await core.store.db.write(Confined(note_alive, ALIVE), now, probed_at)
+            went_back = await core.store.db.write(Holding(note_alive, ALIVE), now, probed_at)
             core.store.db.trouble, probed_at = None, now
             if went_back:
                 log.warning("The clock has gone back by about %.0f s", went_back)
@@ -67,8 +67,7 @@ async def sweep(store: Store, eager: bool = False) -> None:
     for address in await store.db.read(outbox.addresses_with_work):
         if eager or not store.outbox_consumer.busy(address):
             store.bus.publish("outbox", address)
-    if await store.db.read(questions.pending, due=time.time()):
-        await store.transact(approvals.expire)
+    await approvals.expire_overdue(store)
 
 
 async def expire(store: Store, before: float) -> None:

@@ -20,9 +20,9 @@ from gateway.outbound.line import Place, SendLine, Ticket
 from gateway.outbound.outcomes import tell_asker
 from messages.address import Address
 from messages.secrets import redact
-from storage import outbox, undelivered
+from storage import lock_names, outbox, undelivered
 from storage.database import Superseded, Unavailable
-from storage.locking import Confined
+from storage.locking import Holding
 from storage.outbox import Item
 from storage.queues import Queues
 
@@ -118,7 +118,7 @@ class Delivery:
                 return 0
             woken.clear()
             now, there = time.time(), time_on(runner.channel)
-            item = await self._store.db.write_with_retry(Confined(outbox.take, str(to)), str(to), now, there)
+            item = await self._store.db.write_with_retry(Holding(outbox.take, str(to)), str(to), now, there)
             if not item or item.not_before > now:
                 return item.not_before if item else None
             await line.confirm(ticket)
@@ -131,8 +131,8 @@ class Delivery:
             except Exception as error:
                 outcome = _after_failure(runner, item, error)
             if outcome["state"] in ("failed", "uncertain"):
-                return await self._store.transact(partial(_give_up, item, outcome), retry=True)
-            due = await self._store.db.write_with_retry(Confined(_settle, str(to)), item, outcome)
+                return await self._store.transact(partial(_give_up, item, outcome), retry=True, locks=[str(to)])
+            due = await self._store.db.write_with_retry(Holding(_settle, str(to)), item, outcome)
             closed = outcome.get("error", "").startswith(undelivered.CHAT_CLOSED)
             return time.time() + CLOSED_RETRY_SECONDS if closed else due
 
@@ -144,7 +144,7 @@ class Delivery:
         while ticket.granted_at is None:
             ticket.woken.clear()
             # Read through the writer, so that this sees the write that `wake_ahead` started the task for.
-            upcoming = await self._store.db.write_with_retry(Confined(outbox.upcoming, str(ticket.to)), str(ticket.to))
+            upcoming = await self._store.db.write_with_retry(Holding(outbox.upcoming, str(ticket.to)), str(ticket.to))
             if ticket.granted_at is not None:
                 break
             if not upcoming or upcoming.due > time.time():
@@ -169,7 +169,7 @@ class Delivery:
             if not (parts := channel.split(message) if short else await asyncio.to_thread(channel.split, message)):
                 return ""
             if len(parts) > 1:
-                await self._store.db.write(Confined(outbox.expand, *outbox.locks_to_add(message.to)), item, parts)
+                await self._store.db.write(Holding(outbox.expand, *lock_names.sending(message.to)), item, parts)
             message = parts[0]
         data = await self._store.files.read(message.media[0].id) if message.media else b""
         part = Part(item.key, message, data)
@@ -190,7 +190,7 @@ class Delivery:
         if part.message.replaces and not item.error:  # an edit that a crash interrupted is safe to make again
             return await channel.send(part)
         if outbox.REPEAT not in item.message.options:
-            await self._store.db.write(Confined(outbox.mark_as_repeat, str(to)), item.id)
+            await self._store.db.write(Holding(outbox.mark_as_repeat, str(to)), item.id)
             part = _marked(part)
         try:
             return await channel.send(part)

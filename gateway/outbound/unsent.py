@@ -14,8 +14,9 @@ from messages.address import Address
 from messages.problems import Problem
 from messages.secrets import redact
 from messages.text import shorten
-from storage import outbox
+from storage import lock_names, outbox
 from storage.errors import NotFound
+from storage.locking import require
 from storage.outbox import outbox as table
 from storage.paging import Condition, Item, Look, Page, page
 from storage.queues import Queues
@@ -98,6 +99,7 @@ def dismiss(row: int, queues: Queues) -> None:
 def _row(connection: Connection, row: int) -> Row[Any]:
     if not (found := connection.execute(select(table).where(table.c.id == row)).first()):
         raise NotFound(f"The outbox has no message {row}.")
+    require(lock_names.conversation(found.address))  # in a write, so that its delivery does not begin meanwhile
     return found
 
 

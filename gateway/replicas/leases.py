@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from storage.database import Database, Fence, Unavailable
-from storage.locking import Confined
+from storage.locking import Alone, Holding
 from storage.postgres import leases
 
 RENEW_SECONDS = 1
@@ -39,7 +39,8 @@ class Leases:
         """Release a lease. If the database is unreachable, it expires instead."""
         self._lose(name)
         self._duties.pop(name, None)
-        released = self._db.write(leases.release, name, self._holder)
+        # It follows the writes that wait, which would be refused without the lease.
+        released = self._db.write(Alone(leases.release), name, self._holder)
         released.add_done_callback(lambda done: done.cancelled() or done.exception())
         return released
 
@@ -61,7 +62,7 @@ class Leases:
         loop, asked = asyncio.get_running_loop(), dict(self._duties)
         until = loop.time() + HELD_SECONDS
         with suppress(Unavailable):
-            take = Confined(leases.take, leases.LOCK)
+            take = Holding(leases.take, leases.LOCK)
             won = await self._db.write(take, list(asked), self._holder, LEASE_SECONDS) if asked else ()
             for name, duty in asked.items():
                 if self._duties.get(name) is not duty:

@@ -30,9 +30,9 @@ from messages.address import Address
 from messages.outbound import Outbound
 from messages.problems import Problem
 from messages.secrets import redact
-from storage import conversations, history, inbox, model_failure, outbox
+from storage import conversations, inbox, lock_names, model_failure, outbox
 from storage.database import Fence, Superseded, Unavailable, Write, together
-from storage.locking import Confined
+from storage.locking import Holding
 from storage.queues import Queues
 
 log = logging.getLogger(__name__)
@@ -102,10 +102,10 @@ class TurnRunner:
     async def _take(self, conversation: str, alone: bool) -> bool | None:
         runtime = self._runtimes.current
         self._runtimes.running_turns[runtime] += 1
-        lock = inbox.lock_of(conversation)
+        lock = lock_names.conversation(conversation)
         try:
             try:
-                claim = await self._store.db.write_with_retry(Confined(self._claim, lock), runtime, conversation, alone)
+                claim = await self._store.db.write_with_retry(Holding(self._claim, lock), runtime, conversation, alone)
             except (RetryAlone, Superseded):
                 raise
             except RepliesUnsent:
@@ -113,7 +113,7 @@ class TurnRunner:
                 return True
             except Exception:
                 log.exception("A turn of %s could not be loaded", conversation)
-                return await self._store.transact(partial(_set_aside, conversation, None), retry=True)
+                return await self._store.transact(partial(_set_aside, conversation, None), retry=True, locks=[lock])
             if not claim:
                 return None
             turn = claim.context.turn
@@ -232,7 +232,7 @@ class TurnRunner:
             together(queues.connection, *writes)
             inbox.finish(queues.connection, turn.id, result.reply, failed=bool(failure), crashes=claim.crashes)
             if dialogue.journal.asked:
-                approvals.expire(queues, turn=turn.id)
+                approvals.expire_of_turn(turn.id, queues)
             for number, message in enumerate(result.messages):
                 queues.send(message, f"turn {turn.id}.{number}", turn.caller.person, bool(awaited_by))
             if result.also:
@@ -270,12 +270,10 @@ class TurnRunner:
 
 
 def _locks_to_end(dialogue: Dialogue, result: TurnResult) -> list[str]:
-    """The locks of a turn's last write. With none it runs alone, as it must if it stores more than the turn itself."""
-    turn = dialogue.turn
-    if result.also or turn.last_writes or dialogue.journal.asked:
-        return []
-    sends = (lock for message in result.messages for lock in outbox.locks_to_add(message.to))
-    return [turn.conversation, history.lock_of(turn.scope), *sends]
+    """What a turn's last write is known to need, besides the lock of its conversation."""
+    sends = (lock for message in result.messages for lock in lock_names.sending(message.to))
+    also = result.also.locks if isinstance(result.also, Holding) else ()
+    return [lock_names.history(dialogue.turn.scope), *sends, *also]
 
 
 def _set_aside(conversation: str, row: tuple[int, str] | None, queues: Queues) -> bool:

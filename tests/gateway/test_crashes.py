@@ -182,6 +182,7 @@ async def test_a_caller_whose_message_was_taken_is_not_told_otherwise(start, mon
     assert (status, body.get("reply")) == (200, f"re {word}")
 
 
+@pytest.mark.sqlite
 async def test_a_locked_database_is_waited_for_once_by_a_whole_group(start, monkeypatch):
     def lock(connection, locks):
         tries.append(connection)

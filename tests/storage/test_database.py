@@ -8,6 +8,7 @@ from sqlalchemy.exc import DBAPIError
 from messages.problems import Problem
 from storage import notes
 from storage.database import Database, Unavailable
+from storage.locking import Alone
 
 
 async def test_a_write_that_fails_spares_the_others_in_its_commit(db):
@@ -15,7 +16,8 @@ async def test_a_write_that_fails_spares_the_others_in_its_commit(db):
         notes.put(connection, "half", "done")
         raise ValueError
 
-    writes = [db.write(broken) if n % 7 == 3 else db.write(notes.put, "last", str(n)) for n in range(50)]
+    put = Alone(notes.put)  # on PostgreSQL, only such writes share a commit
+    writes = [db.write(Alone(broken)) if n % 7 == 3 else db.write(put, "last", str(n)) for n in range(50)]
     outcomes = await asyncio.gather(*writes, return_exceptions=True)
     assert [n for n, one in enumerate(outcomes) if one] == list(range(3, 50, 7))
     assert (await db.read(notes.get, "half"), await db.read(notes.get, "last"), db.trouble) == (None, "49", None)
@@ -58,7 +60,9 @@ async def test_refused_writes_leave_the_others_one_commit(db):
     began, queued = threading.Event(), threading.Event()
     held = db.write(lambda _: (began.set(), queued.wait(30)))
     await asyncio.to_thread(began.wait, 30)
-    writes = [db.write(broken) if n % 7 == 3 else db.write(notes.put, f"note {n}", "kept") for n in range(50)]
+    writes = [
+        db.write(Alone(broken)) if n % 7 == 3 else db.write(Alone(notes.put), f"note {n}", "kept") for n in range(50)
+    ]
     await asyncio.sleep(0)
     queued.set()
     await asyncio.gather(held, *writes, return_exceptions=True)

@@ -85,7 +85,7 @@ async def test_a_post_to_an_unknown_chat_becomes_its_persons_when_they_write(db)
         scope = conversations.scope_of(connection, Address("slack", "D2"))
         conversations.claim(connection, "slack:D2", scope)
         history.append(connection, "slack:D2", 1, scope, MAKER, [{"role": "assistant", "content": "pay"}])
-        passages.add(connection, scope, "chat", [(1, Passage(0, "pay", "pay"))])
+        passages.add(connection, scope, "chat", [(history.newest_id(connection, "slack:D2"), Passage(0, "pay", "pay"))])
         conversations.claim(connection, "slack:D2", "slack:U2")
         return scope, scopes(connection, history.history)
 

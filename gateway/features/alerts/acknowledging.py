@@ -47,7 +47,7 @@ async def pressed(core: Core, press: Press) -> str:
 
 
 def acknowledge(config: Config, number: int, taker: Taker, queues: Queues) -> None:
-    """Raises `Problem` unless the alert is open. Writes take turns, so of two takers only the first counts."""
+    """Raises `Problem` unless the alert is open. Of two takers only the first counts."""
     connection, posts = queues.connection, Posts(config, queues)
     if not (alert := alerts.get(connection, number)):
         raise Problem(f"There is no alert {number}.")
@@ -78,8 +78,7 @@ def _tell(config: Config, alert: Row[Any], copy: Row[Any], taker: Taker, queues:
 
 async def update_copies(core: Core) -> None:
     """For a resolved alert, and for copies that were still on their way when somebody took theirs."""
-    if ready := await core.store.db.read(_ready):
-        await core.store.transact(partial(_remove_buttons, ready))
+    await core.store.transact_each(_remove_buttons, await core.store.db.read(_ready))
 
 
 def _ready(connection: Connection) -> list[Row[Any]]:

@@ -10,7 +10,7 @@ from gateway.features.alerts import following, wording
 from gateway.features.alerts.plans import Plan
 from gateway.features.alerts.posts import Posts
 from gateway.features.alerts.quoting import as_text
-from storage import alerts, events
+from storage import alerts, events, lock_names
 from storage.queues import Queues
 
 BATCH = 25  # keeps each transaction short, so that chats are not held up
@@ -22,15 +22,15 @@ async def escalate_due(core: Core) -> float | None:
     for soonest in await core.store.db.read(alerts.escalating, list(config.hooks), 1):
         if (left := float(soonest.due_at) - time.time()) > 0:
             return left
-        await core.store.transact(partial(_escalate_some, config))
+        await core.store.transact(partial(_escalate_some, config, soonest.hook), locks=[lock_names.hook(soonest.hook)])
         return 0
     return None
 
 
-def _escalate_some(config: Config, queues: Queues) -> None:
-    """A step is struck off and queued in one transaction. Writes take turns, between replicas too, so it fires once."""
+def _escalate_some(config: Config, hook: str, queues: Queues) -> None:
+    """A step is struck off and queued in one transaction, under its hook's lock, so it fires once."""
     connection, posts, now = queues.connection, Posts(config, queues), time.time()
-    for alert in alerts.escalating(connection, list(config.hooks), BATCH):
+    for alert in alerts.escalating(connection, [hook], BATCH):
         if alert.due_at > now:
             break
         step, *later = following.steps_left(alert)

@@ -15,7 +15,7 @@ from gateway.features.alerts.posts import EMERGENCY, Posts
 from gateway.features.alerts.quiet_hours import is_quiet
 from messages.address import Address
 from messages.inbound import Inbound, Sender
-from storage import events, inbox, outbox, silences
+from storage import events, inbox, lock_names, outbox, silences
 from storage.queues import Queues
 
 UNPOSTED = ("folded", "dropped", "silenced")
@@ -42,6 +42,14 @@ class Taken(NamedTuple):
 
 class Full(NamedTuple):
     reason: str
+
+
+def locks_of(arrival: Arrival) -> list[str]:
+    """What `take` starts with. A second run would leave gaps in the numbers of events and alerts."""
+    plan, own = arrival.plan, Address("webhook", arrival.hook)
+    places = [own, *map(Address.parse, plan.deliver_to)]
+    named = [lock_names.conversation(f"{own}/{plan.conversation}")] if plan.conversation else []
+    return [lock_names.hook(arrival.hook), *named, *(lock for to in places for lock in lock_names.sending(to))]
 
 
 def take(config: Config, arrival: Arrival, queues: Queues) -> Taken | Full:

@@ -10,7 +10,7 @@ from gateway.config.settings import Config
 from gateway.core.parts import Core
 from gateway.features.alerts.plans import Plan
 from gateway.features.alerts.posts import Posts
-from storage import events, silences
+from storage import events, lock_names, silences
 from storage.queues import Queues
 
 
@@ -26,7 +26,7 @@ async def release_due(core: Core) -> None:
     config = core.config.current
     for name, address in await core.store.db.read(events.quiet_places):
         if not (is_quiet(config, name) or await core.store.db.read(silences.is_silenced, name)):
-            await core.store.transact(partial(_release, config, name, address))
+            await core.store.transact(partial(_release, config, name, address), locks=[lock_names.hook(name)])
 
 
 def _release(config: Config, name: str, address: str, queues: Queues) -> None:

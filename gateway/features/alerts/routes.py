@@ -56,7 +56,7 @@ async def webhook(request: web.Request) -> web.Response:
         arrival = await asyncio.to_thread(_read, name, hook, headers, body, knows_secret, waits)
     if not arrival:
         raise await _refusal(request, name, proofs.why_refused(headers, token))
-    taken = await request.app[STORE].transact(partial(_take, config, arrival))
+    taken = await request.app[STORE].transact(partial(_take, config, arrival), locks=intake.locks_of(arrival))
     if isinstance(taken, intake.Full):
         raise Refusal(429, taken.reason, 5)
     if not (waits and (ended := await turns.outcome(taken.turn) if taken.turn else (taken.reply, False))):

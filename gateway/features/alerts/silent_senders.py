@@ -14,7 +14,8 @@ from gateway.core.parts import Core
 from gateway.features.alerts import intake, wording
 from gateway.features.alerts.plans import Plan, steps_of
 from gateway.features.alerts.quoting import as_text
-from storage import notes, silences
+from storage import lock_names, notes, silences
+from storage.locking import require
 from storage.queues import Queues
 
 # After a start, a sender gets its own interval to be heard, within these bounds. Nobody was listening before.
@@ -90,4 +91,5 @@ def _watch(connection: Connection, name: str) -> Watch | None:
 
 
 def _keep(connection: Connection, name: str, watch: Watch) -> None:
+    require(lock_names.hook(name))
     notes.put(connection, f"watch on hook {name}", json.dumps(watch))

@@ -12,7 +12,8 @@ from gateway.turns.context import Failure, TurnContext, TurnResult
 from messages.address import Address
 from messages.problems import Problem
 from messages.secrets import redact
-from storage import events
+from storage import events, lock_names
+from storage.locking import Holding
 from storage.queues import Queues
 
 
@@ -36,7 +37,7 @@ async def answer(context: TurnContext) -> TurnResult:
         why = "the model's turn is waiting for an approval or a sub-agent"
         await context.store.transact(partial(post_unanswered, context.config, event, why), retry=True)
         raise
-    return TurnResult(text, also=partial(_end, context, text, None))
+    return TurnResult(text, also=Holding(partial(_end, context, text, None), lock_names.hook(row.hook)))
 
 
 async def give_up(context: TurnContext, failure: Failure) -> TurnResult:

@@ -11,9 +11,10 @@ from gateway.features.schedules.jobs import first_time
 from messages.address import OPERATOR
 from messages.inbound import Inbound, Sender
 from messages.problems import Problem
-from storage import jobs
+from storage import jobs, lock_names
 from storage.inbox import Entry
 from storage.jobs import Spec, Timing
+from storage.locking import acquire
 
 ANCHOR = 946_857_600  # intervals count from this Monday, so that a restart does not move them
 PAUSED_BY_OPERATOR = "the operator paused it"  # such a pause outlasts a reload and a restart
@@ -41,7 +42,8 @@ def specs_of(config: Config) -> dict[str, Spec]:
 
 
 def store(connection: Connection, wanted: dict[str, Spec], now: float) -> None:
-    known = {job.key: job for job in jobs.configured(connection)}
+    acquire(connection, lock_names.CONFIGURED_JOBS)
+    known = {job.key: job for job in jobs.required(jobs.configured(connection))}
     for key, spec in wanted.items():
         if not (job := known.pop(key, None)):
             jobs.add(connection, key, OPERATOR, HOME.room, spec, first_time(spec.timing, now))

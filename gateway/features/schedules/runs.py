@@ -13,8 +13,9 @@ from gateway.turns.context import TurnContext
 from gateway.unattended import reports
 from messages.labels import joined
 from messages.text import code_block, cut_middle, escape_markdown, shorten
-from storage import jobs
+from storage import jobs, lock_names
 from storage.jobs import Job, Run, Step, Task
+from storage.locking import require
 from storage.queues import Queues
 
 LATE_SECONDS = 60
@@ -23,6 +24,7 @@ RETRY_SECONDS = (60, 300, 900)  # for a one-off prompt whose model could not be 
 
 def end_step(context: TurnContext, step: Step, places: Sequence[str], queues: Queues) -> None:
     connection, data, now = queues.connection, context.turn.data, clock.now()
+    require(lock_names.job(data["job"]))
     job = jobs.get(connection, data["job"])
     if not job or job.running != data["run"]:  # the job was deleted with its person's data
         return

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 
 from sqlalchemy import Connection
@@ -53,19 +54,18 @@ async def run(core: Core) -> None:
 
 async def start_due(core: Core) -> float:
     """Start the due jobs. Returns the seconds until there may be more to do."""
-    soonest = await core.store.db.read(jobs.soonest)
-    wait = POLL_SECONDS if soonest is None else soonest - clock.now()
-    if wait > 0:
-        return min(wait, POLL_SECONDS)
+    soonest, now = await core.store.db.read(jobs.soonest, BATCH_SIZE), clock.now()
+    if not (due := [job for job, next_at in soonest if next_at <= now]):
+        return min(soonest[0][1] - now, POLL_SECONDS) if soonest else POLL_SECONDS
     await core.store.inbox_consumer.room()
-    await core.store.transact(_start_some)
+    await core.store.transact_each(_start, due)
     return 0
 
 
-def _start_some(queues: Queues) -> None:
-    """Start a batch of due jobs. Writes are serialised across replicas, so only one of them finds each job."""
+def _start(ids: Sequence[int], queues: Queues) -> None:
+    """Each job is read under its lock, so only one replica finds it still due."""
     now = clock.now()
-    for job in jobs.due(queues.connection, now, BATCH_SIZE):
+    for job in jobs.due(queues.connection, now, ids):
         plans.begin(queues, job, job.next_at, now)
 
 

@@ -26,7 +26,9 @@ from messages.address import Address
 from messages.labels import COMMAND
 from messages.problems import Problem
 from messages.text import cut_middle
+from storage import lock_names
 from storage.jobs import Step, Steps
+from storage.locking import Holding
 from storage.queues import Queues
 from storage.schema import from_json
 
@@ -60,7 +62,7 @@ async def carry_out(context: TurnContext) -> TurnResult:
             reports.enter(queues, context, [str(turn.address)], "A job", sent, step.label, sent=True)
         runs.end_step(context, step, _places(context), queues)
 
-    return TurnResult(step.output, also=store)
+    return TurnResult(step.output, also=Holding(store, lock_names.job(turn.data["job"])))
 
 
 async def give_up(context: TurnContext, failure: Failure) -> TurnResult:

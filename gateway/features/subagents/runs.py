@@ -9,7 +9,8 @@ from agent.gate import tool_limit
 from agent.turn import Turn
 from gateway.unattended.origin import entry_from, is_scheduled, origin_of, own
 from messages.problems import Problem
-from storage import subagents
+from storage import lock_names, subagents
+from storage.locking import acquire
 from storage.queues import Queues
 from storage.subagents import Subagent
 
@@ -35,6 +36,7 @@ async def start(turn: Turn, task: str, agent: str, *, waits: bool) -> Subagent:
             raise Problem(f"There is no agent {agent!r}. Known: {', '.join(turn.settings.agents) or 'none'}.")
         if depth > MAX_DEPTH:
             raise Problem(f"Sub-agents go to a depth of {MAX_DEPTH} at most. Do this task yourself.")
+        acquire(connection, lock_names.allowance("sub-agents", person))
         if len(subagents.newest(connection, None, MAX_RUNNING, person=person, state="running")) >= MAX_RUNNING:
             raise Problem(f"A person can have {MAX_RUNNING} sub-agents running at most. Wait for one, or stop one.")
         run = subagents.add(

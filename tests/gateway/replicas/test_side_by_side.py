@@ -1,6 +1,7 @@
 """A turn waits for no other conversation, and the limits that conversations share still hold."""
 
 import asyncio
+import re
 import time
 from types import SimpleNamespace
 
@@ -12,10 +13,10 @@ from gateway.inbound import admission
 from messages.address import Address
 from messages.inbound import Inbound, Sender
 from storage import audit, chats, inbox, usage
-from storage.locking import Confined
+from storage.locking import Holding
 from storage.queues import Queues
 from tests.fakes import Reply, marker, until
-from tests.locks import pausing, two_databases, waits_for_a_lock
+from tests.locks import held_open, pausing, two_databases, waits_for_a_lock
 
 pytestmark = pytest.mark.server
 
@@ -50,7 +51,7 @@ async def test_of_two_messages_at_two_replicas_only_one_is_stored(databases, mak
     def admit(db, chat):
         batch = [message(telegram, 2, chat)]
         return db.write(
-            Confined(lambda sql: admission.admit_all(config, (), batch, Queues(sql)), *admission.locks_of(batch))
+            Holding(lambda sql: admission.admit_all(config, (), batch, Queues(sql)), *admission.locks_of(batch))
         )
 
     (one, other), config = databases, load_config(make(telegram, gateway={"max_backlog": most}).file)
@@ -77,6 +78,21 @@ async def test_the_limit_on_calls_holds_across_conversations(replica, telegram, 
         await waits_for_a_lock(one.db)
     await until(lambda: len(telegram.posts) == 2, "both answers")
     assert sorted("More than 1" in post.text for post in telegram.posts) == [False, True]
+
+
+async def test_a_call_that_commits_after_a_later_one_is_counted_once(replica):
+    async def counted():
+        return re.findall(r'tool_calls_total{.*tool="(\w+)"} (\d+)', (await bot.http("GET", "/metrics"))[1])
+
+    def record(connection, tool):
+        call = dict.fromkeys(["call", "person", "conversation", "arguments", "outcome", "tool"], tool)
+        audit.record(connection, **call, decision="allow")
+
+    bot = await replica().start()
+    async with held_open(bot.db, record, "early"):
+        await bot.db.write(record, "late")
+        assert await counted() == [("late", "1")]
+    assert sorted(await counted()) == [("early", "1"), ("late", "1")]
 
 
 @pytest.fixture
