@@ -34,6 +34,7 @@ class ChannelRunner:
         self.pacer = Pacer(channel, settings.pace)
         self.state, self.reason, self.since = "connecting", "", time.time()
         self._task: asyncio.Task[None] | None = None
+        self._arriving: dict[asyncio.Event, Sequence[Inbound]] = {}  # the calls of `receive` that are under way
 
     @property
     def healthy(self) -> bool:
@@ -82,14 +83,22 @@ class ChannelRunner:
         return {name: about for name, about in self._reception.commands.items() if about}
 
     async def receive(self, messages: Sequence[Inbound]) -> None:
-        await self._core.store.inbox_consumer.room()
-        if prepared := await self._stored.prepare(messages):
-            await self._reception.receive(self.name, prepared)
+        self._arriving[over := asyncio.Event()] = messages
+        try:
+            await self._core.store.inbox_consumer.room()
+            if prepared := await self._stored.prepare(messages):
+                await self._reception.receive(self.name, prepared)
+        finally:
+            del self._arriving[over]
+            over.set()
 
     async def press(self, press: Press) -> str:
         return await self._reception.press(replace(press, address=self._stored.own(press.address)))
 
     async def deleted(self, chat: Address, ids: Sequence[str]) -> None:
+        for over, messages in list(self._arriving.items()):
+            if any(message.id in ids for message in messages):  # it would be stored after its own deletion
+                await over.wait()
         retract = partial(admission.retract, await self._stored.keys(chat, ids))
         if stopped := await self._core.store.transact(
             retract, locks=[lock_names.arrivals(self._stored.own(chat).room)]

@@ -2,11 +2,16 @@
 
 import asyncio
 import json
+import time
 from dataclasses import replace
 
 import aiohttp
 import pytest
+from sqlalchemy import select
 
+from messages.address import Address
+from messages.inbound import Inbound, Quote, Sender
+from storage.inbox import inbox
 from tests.fakes import Reply, marker, until
 from tests.fakes.model import echo
 from tests.gateway.bot import AUTH
@@ -159,6 +164,15 @@ async def test_a_deleted_message_leaves_the_context(start, slack, discord, model
     seen = json.dumps(model.requests[-1].body["messages"][1:])
     assert kept in seen and "secret" not in seen and "tok900002" not in seen
     assert len(chat.posts) == 3 and not model.refused
+
+
+@pytest.mark.parametrize("quotes", [(), (Quote("reply", "", "", own=True, id="7"),)], ids=["plain", "quoting"])
+async def test_a_deletion_does_not_overtake_its_message(start, telegram, model, hold, quotes):
+    bot, chat = await start(telegram), Address("telegram", telegram.dm(1))
+    host, message = bot.channels["telegram"], Inbound("9", chat, Sender(telegram.user_id(1)), "secret", time.time())
+    await asyncio.gather(host.receive([replace(message, quotes=quotes)]), host.deleted(chat, ["9"]))
+    [stored] = await bot.db.read(lambda connection: connection.scalars(select(inbox.c.entry)).all())
+    assert "secret" not in stored
 
 
 async def test_what_joined_a_turn_is_not_quoted_to_the_next_as_news_of_the_thread(start, slack, model, hold):
