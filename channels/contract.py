@@ -23,6 +23,8 @@ MAX_VERDICT_LENGTH = 38
 """Of the line that takes the place of a part's buttons."""
 HEADROOM = 60
 """Units that `split` leaves free in each part, for that line and for the mark on a possible repeat."""
+SECRET = "secret/"
+"""Starts the key of each value in a `State` that a backup holds only if secrets are asked for."""
 
 
 class Host(Protocol):
@@ -131,7 +133,7 @@ class Values(Protocol):
 
 
 class State(Protocol):
-    """A channel's private values, such as its keys. They are in the database, so backups and replicas have them."""
+    """A channel's private values, such as its keys. They are in the database, so replicas share them."""
 
     async def get(self, key: str) -> str | None: ...
 

@@ -21,6 +21,8 @@ class Manifest:
     variables: Mapping[str, str] = field(default_factory=dict)
     extra: str = ""  # the extra of Dovecote that installs its SDK
     top_level_table: bool = False  # its table may be written [NAME] as well as [channels.NAME]
+    # What `dovecote restore` says if the backup left out the channel's secret state.
+    without_secrets: str = "It signs in again."
 
     # For the manual's table of platforms, which reads the abilities from the class.
     after_downtime: str = ""  # what becomes of messages that were written while the gateway was down

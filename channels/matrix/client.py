@@ -5,19 +5,28 @@ import secrets
 from functools import partial
 from typing import Any, NamedTuple
 
-from channels.contract import State, Values
+from channels.contract import SECRET, State, Values
 from channels.errors import Permanent, Transient
-from channels.matrix.api import Api, Refused, path
+from channels.matrix.api import Api, Json, Refused, path
 from channels.matrix.settings import MatrixSettings
 from messages.secrets import conceal
 
 DEVICE_NAME = "Dovecote"
-_DEVICE, _TOKEN = "login", "secret/token"  # without the token, the bot signs in again as the same device
+# The device's name is no secret, but is of no use without its keys, and so must be left out of a backup with them.
+_DEVICE, _TOKEN = f"{SECRET}login", f"{SECRET}token"
 
 
 class Login(NamedTuple):
     device: str
     token: str = ""
+
+
+def by_password(settings: MatrixSettings) -> Json:
+    return {
+        "type": "m.login.password",
+        "identifier": {"type": "m.id.user", "user": settings.user_id},
+        "password": settings.password and settings.password.get_secret_value(),
+    }
 
 
 async def sign_in(api: Api, settings: MatrixSettings, device: str = "") -> Login:
@@ -28,12 +37,7 @@ async def sign_in(api: Api, settings: MatrixSettings, device: str = "") -> Login
             token = settings.access_token.get_secret_value()
             answer = await api.request("GET", path("account", "whoami"), token=token)
         else:
-            body = {
-                "type": "m.login.password",
-                "identifier": {"type": "m.id.user", "user": settings.user_id},
-                "password": settings.password and settings.password.get_secret_value(),
-                "initial_device_display_name": DEVICE_NAME,
-            }
+            body = by_password(settings) | {"initial_device_display_name": DEVICE_NAME}
             answer = await api.request("POST", path("login"), body | ({"device_id": device} if device else {}))
             conceal(token := answer["access_token"])
     except Refused as refusal:

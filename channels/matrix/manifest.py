@@ -15,6 +15,10 @@ MANIFEST = Manifest(
     settings="channels.matrix.settings:MatrixSettings",
     variables={"password": "MATRIX_BOT_PASSWORD"},
     extra="matrix",
+    without_secrets=(
+        "The bot signs in as a new device, and asks people to resend what they wrote since the backup. "
+        "If it uses access_token, set one from a new sign-in."
+    ),
     steps=(
         "Make an account for the bot on your homeserver. Do not use your own.\n"
         "If you made it in Element or another app, keep its recovery key: docs/matrix.md says where that goes."

@@ -5,7 +5,7 @@ import json
 import secrets
 from contextlib import aclosing, suppress
 
-from channels.contract import Part, Values
+from channels.contract import SECRET, Part, Values
 from channels.errors import ChannelError, Permanent, Transient
 from channels.matrix import files
 from channels.matrix.api import Json, Refused, compact, path
@@ -113,8 +113,8 @@ class Poster:
 
 
 def _secret(values: Values) -> str:
-    if not (secret := values.get("transaction secret")):
-        values["transaction secret"] = secret = secrets.token_hex(16)
+    if not (secret := values.get(key := f"{SECRET}transactions")):
+        values[key] = secret = secrets.token_hex(16)
     return secret
 
 

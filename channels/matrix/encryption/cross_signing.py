@@ -9,14 +9,19 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
-from channels.contract import Values
+from channels.contract import SECRET, Values
 from channels.matrix.api import Json, Refused, path
-from channels.matrix.client import Client
+from channels.matrix.client import Client, by_password
 from channels.matrix.encryption.signing import decode, encode, is_signed, signed
 from channels.matrix.settings import MatrixSettings
 
-_SEEDS = "cross-signing"
+_SEEDS = f"{SECRET}cross-signing"
+_OWN_IDENTITY = "identity"  # the public master key that the bot made, which outlasts a backup without secrets
 _SECRET = "m.cross_signing.self_signing"
+_RESET = (
+    "The server wants a sign-in for a new identity. Sign in as the bot in Element, "
+    "make one under Settings, Encryption, and set recovery_key to its recovery key."
+)
 _BASE58 = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz"
 
 
@@ -39,7 +44,7 @@ def has_identity(user: str, known: Json) -> bool:
 
 def is_cross_signed(device: Json, known: Json) -> bool:
     user = device["user_id"]
-    return any(is_signed(device, user, key, key) for key in _self_signing_keys(user, known))
+    return any(is_signed(device, user, key, key) for key in _public_keys("self_signing", user, known))
 
 
 def how_to_mend(settings: MatrixSettings) -> str:
@@ -50,18 +55,18 @@ def how_to_mend(settings: MatrixSettings) -> str:
 
 
 async def cross_sign(client: Client, device: Json, known: Json) -> str:
-    """Sign the device, and return why not if that fails. An identity that the account already has is never replaced."""
+    """Sign the device, and return why not if that fails. An identity that was made elsewhere is never replaced."""
     if is_cross_signed(device, known):
         return ""
     keys = {usage: _Key(seed) for usage, seed in (await client.state.change(_seeds)).items()}
     signer: _Key | None = keys["self_signing"]
+    masters, current = (_public_keys(usage, client.user, known) for usage in ("master", "self_signing"))
     try:
-        if not has_identity(client.user, known):
-            described = {
-                f"{usage}_key": keys["master"].sign(key.described(client.user, usage)) for usage, key in keys.items()
-            }
-            await client.call("POST", path("keys", "device_signing", "upload"), described)
-        elif keys["self_signing"].public not in (current := _self_signing_keys(client.user, known)):
+        if keys["master"].public in masters or not masters or await client.state.get(_OWN_IDENTITY) in masters:
+            if keys["self_signing"].public not in current:
+                await _upload(client, keys)
+            await client.state.change(lambda values: values.__setitem__(_OWN_IDENTITY, keys["master"].public))
+        else:
             signer = await _recovered(client)
             signer = signer if signer and signer.public in current else None
         if not signer:
@@ -69,12 +74,25 @@ async def cross_sign(client: Client, device: Json, known: Json) -> str:
         signatures = {client.user: {device["device_id"]: signer.sign(device)}}
         failures = (await client.call("POST", path("keys", "signatures", "upload"), signatures)).get("failures")
     except Refused as refusal:
-        return f"At signing it, {refusal}."
+        return f"At signing it, {refusal}." + f" {_RESET}" * ("flows" in refusal.answer)
     return f"The server refused the signature: {failures}" if failures else ""
 
 
-def _self_signing_keys(user: str, known: Json) -> list[str]:
-    return list(known.get("self_signing_keys", {}).get(user, {}).get("keys", {}).values())
+async def _upload(client: Client, keys: dict[str, _Key]) -> None:
+    """Make these keys the account's identity. To replace one, the server asks for the password."""
+    route = path("keys", "device_signing", "upload")
+    body = {f"{usage}_key": keys["master"].sign(key.described(client.user, usage)) for usage, key in keys.items()}
+    try:
+        await client.call("POST", route, body)
+    except Refused as refusal:
+        if not ("flows" in refusal.answer and client.settings.password):
+            raise
+        proof = by_password(client.settings) | {"session": refusal.answer.get("session")}
+        await client.call("POST", route, body | {"auth": proof})
+
+
+def _public_keys(usage: str, user: str, known: Json) -> list[str]:
+    return list(known.get(f"{usage}_keys", {}).get(user, {}).get("keys", {}).values())
 
 
 def _seeds(values: Values) -> dict[str, str]:

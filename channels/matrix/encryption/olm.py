@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from vodozemac import Account, AnyOlmMessage, Curve25519PublicKey, Session
 
-from channels.contract import Values
+from channels.contract import SECRET, Values
 from channels.matrix.api import Json, compact
 from channels.matrix.encryption.signing import decode, encode, signed
 
@@ -44,7 +44,7 @@ class _Peer:
 
 class Olm:
     def __init__(self, user: str, device: str, values: Values) -> None:
-        self._values, self._account_key = values, f"device {device}"
+        self._values, self._account_key = values, f"{SECRET}device {device}"
         if stored := values.get(self._account_key):
             self._account = Account.from_pickle(stored, PICKLE_KEY)
         else:

@@ -9,7 +9,7 @@ from functools import partial
 
 from vodozemac import ExportedSessionKey, InboundGroupSession, MegolmMessage, SessionKey
 
-from channels.contract import Values
+from channels.contract import SECRET, Values
 from channels.errors import ChannelError
 from channels.matrix.api import MALFORMED, Json, compact
 from channels.matrix.client import Client
@@ -31,7 +31,7 @@ def key_name(room: str, event: Json) -> str:
 def _name(room: str, sender: str, session_id: str) -> str:
     # The sender is part of the name, so that a key opens only the messages of the person who sent it.
     # It is hashed because the sender chooses the ids, and one too long to index would fail the whole batch.
-    return f"room key {hashlib.sha256(compact([room, sender, session_id])).hexdigest()}"
+    return f"{SECRET}room key {hashlib.sha256(compact([room, sender, session_id])).hexdigest()}"
 
 
 def keep(room: str, sender: str, session: InboundGroupSession, values: Values) -> None:

@@ -38,7 +38,7 @@ class Packing:
             token = "" if config.gateway.token else config.token
             return SavedSettings(config=text, variables={**variables}, token=token)
         text, written_out = without_secrets(text, config)
-        left_out = delete_secrets(copy)
+        left_out = delete_secrets(copy, config)
         if not config.gateway.token:
             left_out.append("The operator's token. Scripts need the new one, from the file `token` in data_dir.")
         return SavedSettings(config=text, variables=dict.fromkeys([*variables, *written_out]), left_out=left_out)

@@ -9,6 +9,8 @@ from pydantic import BaseModel, SecretStr
 from sqlalchemy import Connection
 
 from agent.admin.tools import PROXY_NOTE
+from channels.catalog import manifest_of
+from channels.contract import SECRET
 from gateway.config.loading import REFERENCE
 from gateway.config.settings import Config
 from gateway.core.opening import TOKEN_NOTE
@@ -22,7 +24,7 @@ _URL_PASSWORD = re.compile(r"://[^/\s]*:[^/\s]+@")
 _INSIDE = re.compile(rf"{_URL_PASSWORD.pattern}|{_WORDS}=[^\s&]", re.IGNORECASE)
 _ASSIGNED = re.compile(rf"""{_URL_PASSWORD.pattern}|{_WORDS}["']?\s*[:=]""", re.IGNORECASE)  # as in a header or JSON
 _COMMENTED_OUT = re.compile(rf"^([ \t]*#.*?{_WORDS}[ \t]*=[ \t]*)(?![ \t]|.?\$\{{).+", re.IGNORECASE | re.MULTILINE)
-_OF_CHANNELS = "% secret/%"  # a channel's state is stored under its name, a space and its own key
+_OF_CHANNELS = f"% {SECRET}%"  # a channel's state is stored under its name, a space and its own key
 
 
 def without_secrets(text: str, config: Config) -> tuple[str, list[str]]:
@@ -44,10 +46,16 @@ def without_secrets(text: str, config: Config) -> tuple[str, list[str]]:
     return re.sub("#.*", lambda comment: _URL_PASSWORD.sub("://…@", redact(comment[0])), cleaned), names
 
 
-def delete_secrets(copy: Connection) -> list[str]:
+def delete_secrets(copy: Connection, config: Config) -> list[str]:
     """Delete the secrets from a copy of the database. Returns what the operator must do about each kind."""
-    copy.execute(notes.delete().where((notes.c.key == TOKEN_NOTE) | notes.c.key.like(_OF_CHANNELS)))
-    left_out = []
+    copy.execute(notes.delete().where(notes.c.key == TOKEN_NOTE))
+    keys = copy.scalars(notes.delete().where(notes.c.key.like(_OF_CHANNELS)).returning(notes.c.key))
+    channels = {re.split("[ @]", key)[0] for key in keys}  # a later bot account's id follows the name
+    left_out = [
+        f"The keys and the sign-in of {name}. {manifest_of(settings.channel_type).without_secrets}"
+        for name, settings in config.channels.items()
+        if name in channels
+    ]
     if copy.execute(oauth.delete()).rowcount:
         left_out.append("The sign-ins to MCP servers. Sign in to each again with: dovecote mcp login NAME")
     if copy.execute(notes.delete().where(notes.c.key == PROXY_NOTE, notes.c.value.contains("@"))).rowcount:

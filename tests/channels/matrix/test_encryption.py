@@ -46,18 +46,28 @@ def put_in_secret_storage(platform, secret):
     return " ".join(digits[start : start + 4] for start in range(0, len(digits), 4))
 
 
-async def test_the_device_is_cross_signed_and_an_identity_is_never_replaced(make, platform, caplog):
+async def test_the_device_is_cross_signed_and_anothers_identity_is_never_replaced(make, platform, caplog):
     async with running(make(state := MemoryState()), MemoryHost()):
         assert cross_signed(platform) == [True]
     assert "is cross-signed" in (await make().check())[1].detail
     identity = platform.published()["master_keys"]
-    recovery_key = put_in_secret_storage(platform, json.loads(state.values["cross-signing"])["self_signing"])
+    recovery_key = put_in_secret_storage(platform, json.loads(state.values["secret/cross-signing"])["self_signing"])
 
     async with running(make(recovery_key="EsTc 2LW1 not the right one"), MemoryHost()):
         assert cross_signed(platform) == [False, True] and "recovery_key does not fit" in caplog.text
     async with running(make(recovery_key=recovery_key), MemoryHost()):
         assert cross_signed(platform) == [False, True, True]
     assert platform.published()["master_keys"] == identity
+
+
+async def test_without_its_secrets_and_a_password_the_bot_runs_and_says_how_to_sign_its_device(make, platform, caplog):
+    async with running(make(state := MemoryState()), MemoryHost()):
+        restored = MemoryState({key: value for key, value in state.values.items() if not key.startswith("secret/")})
+    login = {"type": "m.login.password", "user": platform.bot_id, "password": platform.config()["password"]}
+    async with aiohttp.request("POST", f"{platform.url}/_matrix/client/v3/login", json=login) as answer:
+        token = (await answer.json())["access_token"]
+    async with running(make(restored, access_token=token, password=None), MemoryHost()):
+        assert cross_signed(platform) == [False, True] and "set recovery_key" in caplog.text
 
 
 async def test_a_signed_out_bot_comes_back_as_a_new_signed_device(make, platform):

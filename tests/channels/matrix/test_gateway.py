@@ -3,6 +3,10 @@
 import argparse
 import asyncio
 import re
+import sqlite3
+from contextlib import closing
+from unittest.mock import patch
+from zipfile import ZipFile
 
 import pytest
 
@@ -60,6 +64,41 @@ async def test_invitations_pairing_approvals_and_linking_need_no_buttons(new_bot
     assert {event["type"] for event in platform.stored(room)} == {"m.room.encrypted"}
 
 
+async def move(old, new, archive, with_secrets):
+    for command, bot in ((data.backup, old), (data.restore, new)):
+        arguments = argparse.Namespace(config=str(bot.file), file=archive, with_secrets=with_secrets)
+        await asyncio.to_thread(command, arguments)
+
+
+async def test_a_backup_without_secrets_holds_no_key_and_comes_back_as_a_new_signed_device(
+    new_bot, platform, tmp_path, capsys
+):
+    old = await new_bot().start()
+    room = platform.say(first := marker()).chat
+    await platform.reply(first)
+    await old.settled()
+    await old.stop()
+    [old_device] = platform.published()["device_keys"][platform.bot_id]
+    platform.say("for the old device alone")
+
+    await move(old, new := new_bot(), archive := tmp_path / "backup.zip", with_secrets=False)
+    with ZipFile(archive) as zipped, closing(sqlite3.connect(zipped.extract("dovecote.db", tmp_path))) as saved:
+        kept = {key for (key,) in saved.execute("SELECT key FROM notes WHERE key LIKE 'matrix %'")}
+    assert kept == {"matrix position", "matrix identity"} and "as a new device" in capsys.readouterr().out
+
+    with patch("channels.matrix.timeline.KEY_WAIT_SECONDS", 0):
+        await new.start()
+        await platform.reply("could not decrypt")
+    known = platform.published()
+    [signer], devices = known["self_signing_keys"][platform.bot_id]["keys"], known["device_keys"][platform.bot_id]
+    assert [signer in one["signatures"][platform.bot_id] for name, one in devices.items() if name != old_device] == [
+        True
+    ]
+    platform.client(1).invalidate_outbound_session(room)
+    platform.say(word := marker())
+    await platform.reply(word)
+
+
 async def test_a_restored_backup_is_the_same_device_and_reads_all_that_was_missed(new_bot, platform, tmp_path):
     old = await new_bot().start()
     platform.say(first := marker())
@@ -70,9 +109,7 @@ async def test_a_restored_backup_is_the_same_device_and_reads_all_that_was_misse
     for word in (words := [marker() for _ in range(25)]):  # more than one sync holds
         platform.say(word)
 
-    for command, bot in ((data.backup, old), (data.restore, new := new_bot())):
-        arguments = argparse.Namespace(config=str(bot.file), file=tmp_path / "backup.zip", with_secrets=False)
-        await asyncio.to_thread(command, arguments)
+    await move(old, new := new_bot(), tmp_path / "backup.zip", with_secrets=True)
     await new.start()
     await platform.reply(words[-1])
     await new.settled()
