@@ -73,11 +73,7 @@ class Systemd:
             _run("loginctl", "enable-linger", str(os.getuid()))
         except Problem as problem:
             print(f"{problem}\nUntil that works, perhaps with sudo, the gateway runs only while you are logged in.")
-        try:
-            _run(self.tool, "--user", "daemon-reload")
-        except Problem as problem:
-            raise Problem(f"{problem}\n{NO_USER_MANAGER}") from None
-        for words in (["enable", self.file.name], ["restart", self.file.name]):
+        for words in (["daemon-reload"], ["enable", self.file.name], ["restart", self.file.name]):
             _run(self.tool, "--user", *words)
 
     def stop(self) -> None:
@@ -158,6 +154,8 @@ def install_service(config: Config) -> None:
     manager = MANAGERS[USUAL]
     if not shutil.which(manager.tool):
         raise Problem("This machine has neither systemd nor launchd. Have its own service manager start: dovecote run")
+    if not manager.is_running():
+        raise Problem(NO_USER_MANAGER)
     if names := [name for name in only_inherited(config) if name not in PASSED_ON]:
         env = config_path(config.config_file).with_name(".env")
         raise Problem(f"A service would lack {', '.join(names)}, which only this shell sets. Add each to {env} first.")

@@ -31,6 +31,7 @@ def test_a_unit_is_installed_started_and_removed(bot, service_manager, tmp_path)
     run(bot, "uninstall")
     assert not unit.exists()
     assert service_manager.read_text().splitlines() == [
+        "systemctl --user show-environment",
         f"loginctl enable-linger {os.getuid()}",
         "systemctl --user daemon-reload",
         "systemctl --user enable dovecote.service",
@@ -39,10 +40,11 @@ def test_a_unit_is_installed_started_and_removed(bot, service_manager, tmp_path)
     ]
 
 
-def test_a_systemd_that_does_not_answer_is_named_with_what_to_do(bot, service_manager, tmp_path):
+def test_a_systemd_that_does_not_answer_is_named_before_anything_is_done(bot, service_manager, tmp_path, capsys):
     (tmp_path / "bin/systemctl").write_text("#!/bin/sh\necho Failed to connect to bus >&2; exit 1\n")
-    with pytest.raises(Problem, match=r"connect to bus\n.*log in as the user.*dovecote run"):
+    with pytest.raises(Problem, match=r"^No systemd answers.*log in as the user.*dovecote run$"):
         run(bot, "install")
+    assert not (capsys.readouterr().out or service_manager.exists() or (tmp_path / "home/systemd").exists())
 
 
 def test_a_service_is_offered_only_while_systemd_answers(service_manager, tmp_path):
@@ -56,7 +58,7 @@ def test_a_secret_that_only_the_shell_has_is_named(bot, service_manager):
     os.environ["KEY"] = "a-key-of-this-shell"
     with pytest.raises(Problem, match="would lack KEY"):
         run(bot, "install")
-    assert not service_manager.exists()
+    assert not service.Systemd().file.exists()
 
 
 def test_nothing_is_copied_out_of_the_env_file(bot, capsys):
