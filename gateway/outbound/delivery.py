@@ -5,7 +5,7 @@ import logging
 import time
 from contextlib import suppress
 from contextvars import Context
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -43,20 +43,29 @@ class _UncertainAgain(Uncertain):
     """The marked repeat of a message may not have arrived either."""
 
 
+@dataclass(slots=True)
+class Lane:
+    """One address's task, while it has something to send."""
+
+    to: Address
+    task: asyncio.Task[None] = field(init=False)
+    woken: asyncio.Event = field(default_factory=asyncio.Event)
+    first_place: Place | None = None  # known if the lane was started for a reply
+
+
 class Delivery:
     def __init__(self, store: Store, channels: Channels) -> None:
         self._store, self._channels = store, channels
-        self._lanes: dict[str, tuple[asyncio.Task[None], asyncio.Event]] = {}
+        self._lanes: dict[str, Lane] = {}
         self._lines: dict[str, SendLine] = {}
-        self._known_places: dict[str, Place] = {}  # of the first message of lanes that were started for a reply
         self._closing = False
 
     def wake(self, address: str) -> None:
         if lane := self._lanes.get(address):
-            lane[1].set()
+            lane.woken.set()
         elif (to := Address.parse(address)).channel in self._channels:
-            woken = asyncio.Event()
-            self._lanes[address] = asyncio.create_task(self._drain(to, woken), context=Context()), woken
+            lane = self._lanes[address] = Lane(to)
+            lane.task = asyncio.create_task(self._drain(lane), context=Context())
 
     def wake_ahead(self, address: str, awaited_by: str = "") -> bool:
         """Start an idle address's task for a message that is about to be written. Returns whether it started."""
@@ -64,7 +73,7 @@ class Delivery:
             return False
         self.wake(address)
         if (started := self.busy(address)) and awaited_by:
-            self._known_places[address] = Place(True, awaited_by)
+            self._lanes[address].first_place = Place(True, awaited_by)
         return started
 
     def busy(self, address: str) -> bool:
@@ -73,20 +82,21 @@ class Delivery:
     async def close(self, timeout: float) -> None:
         """Send what can be sent in time. The rest stays in the outbox for the next start."""
         self._closing = True
-        for _, woken in self._lanes.values():
-            woken.set()
-        if tasks := [task for task, _ in self._lanes.values()]:
+        for lane in self._lanes.values():
+            lane.woken.set()
+        if tasks := [lane.task for lane in self._lanes.values()]:
             _, late = await asyncio.wait(tasks, timeout=timeout)
             for task in late:
                 task.cancel()
             await asyncio.gather(*late, return_exceptions=True)
 
-    async def _drain(self, to: Address, woken: asyncio.Event) -> None:
+    async def _drain(self, lane: Lane) -> None:
+        to, woken = lane.to, lane.woken
         try:
             while runner := self._channels.get(to.channel):
                 woken.clear()
                 try:
-                    due = await self._send_next(runner, to, woken)
+                    due = await self._send_next(runner, lane)
                 except Superseded:
                     raise
                 except Exception as error:  # not an outage, so the same row would fail at every sweep
@@ -105,13 +115,14 @@ class Delivery:
             log.exception("Delivery to %s stopped, until the next sweep", to)
         finally:
             self._lanes.pop(str(to), None)
-            self._known_places.pop(str(to), None)
 
-    async def _send_next(self, runner: ActiveChannel, to: Address, woken: asyncio.Event) -> float | None:
+    async def _send_next(self, runner: ActiveChannel, lane: Lane) -> float | None:
         """Send an address's next row. Returns when the following row is due, or None if there is none."""
         if not (line := self._lines.get(runner.name)) or line.pacer is not runner.pacer:
             line = self._lines[runner.name] = SendLine(runner.pacer)
-        with line.ticket(to, woken, self._known_places.pop(str(to), None)) as ticket:
+        to, woken = lane.to, lane.woken
+        place, lane.first_place = lane.first_place, None
+        with line.ticket(to, woken, place) as ticket:
             if (due := await self._wait_in_line(line, ticket)) != 0:
                 return due
             if self._channels.get(to.channel) is not runner:  # a reload replaced it during the wait

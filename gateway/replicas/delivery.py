@@ -8,9 +8,8 @@ from functools import partial
 from gateway.core.channels import Channels
 from gateway.core.lifecycle import Lifecycle
 from gateway.core.store import Store
-from gateway.outbound.delivery import Delivery
+from gateway.outbound.delivery import Delivery, Lane
 from gateway.replicas.leases import Duty, Leases
-from messages.address import Address
 from storage import outbox
 from storage.database import Unavailable
 
@@ -47,9 +46,9 @@ class LeasedDelivery(Delivery):
                 await self._look_for_work()
         await super().close(deadline - time.monotonic())
 
-    async def _drain(self, to: Address, woken: asyncio.Event) -> None:
-        with self._leases.fence(lease_of(to.channel)):
-            await super()._drain(to, woken)
+    async def _drain(self, lane: Lane) -> None:
+        with self._leases.fence(lease_of(lane.to.channel)):
+            await super()._drain(lane)
 
     def _begin(self) -> None:
         self._lifecycle.spawn(self._look_for_work())
@@ -60,11 +59,11 @@ class LeasedDelivery(Delivery):
                 self.wake(address)
 
     def _abandon(self, channel: str) -> None:
-        for address, (task, _) in self._lanes.items():
-            if address.startswith(f"{channel}:") and task.cancel():
-                task.add_done_callback(partial(self._clear_lane, address))
+        for address, lane in self._lanes.items():
+            if address.startswith(f"{channel}:") and lane.task.cancel():
+                lane.task.add_done_callback(partial(self._clear_lane, address))
 
     def _clear_lane(self, address: str, task: asyncio.Task[None]) -> None:
         """Remove a lane whose task was cancelled before it began, and so could not remove itself."""
-        if (lane := self._lanes.get(address)) and lane[0] is task:
+        if (lane := self._lanes.get(address)) and lane.task is task:
             del self._lanes[address]
