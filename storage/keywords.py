@@ -1,9 +1,10 @@
 """The keyword index of passages. On SQLite it is FTS5, kept by triggers so that no delete or restore can miss it."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
 
-from sqlalchemy import Connection, event, text
+from sqlalchemy import Connection, TextClause, event, text
 
 from storage.keyword_index import ALL_IDS, MAX_MATCHES, Phrase
 from storage.passages import PassageKind, passages
@@ -24,14 +25,18 @@ _SCHEMA = (
     f"CREATE TRIGGER keywords_remove AFTER DELETE ON passages BEGIN {_REMOVE} END",
     f"CREATE TRIGGER keywords_move AFTER UPDATE OF scope, terms ON passages BEGIN {_REMOVE} {_ADD} END",
 )
-# The matches come as one row, since the driver lets go of the GIL for each row.
-_having = text(
-    "SELECT json_group_array(id) FROM (SELECT rowid AS id FROM keywords "
-    f"WHERE keywords MATCH :query AND rowid BETWEEN :first AND :last ORDER BY rowid DESC LIMIT {MAX_MATCHES})"
+_MATCHING = "SELECT rowid AS id FROM keywords WHERE keywords MATCH value AND rowid BETWEEN :first AND :last"
+_EACH_QUERY = "FROM json_each(:queries) ORDER BY key"
+# A query's matches come as one row, since the driver lets go of the GIL for each row.
+_newest = text(
+    f"SELECT (SELECT json_group_array(id) FROM ({_MATCHING} ORDER BY rowid DESC LIMIT {MAX_MATCHES})) {_EACH_QUERY}"
 )
-_beginning = text(
-    "SELECT value FROM json_each(:prefixes) WHERE EXISTS "
-    "(SELECT 1 FROM keywords WHERE keywords MATCH 'terms:\"' || value || '\"* AND ' || :place)"
+_all_if_few = text(
+    "SELECT (SELECT CASE WHEN count(*) < :limit THEN json_group_array(id) ELSE 'null' END "
+    f"FROM ({_MATCHING} LIMIT :limit)) {_EACH_QUERY}"
+)
+_answered = text(
+    "SELECT value FROM json_each(:queries) WHERE EXISTS (SELECT 1 FROM keywords WHERE keywords MATCH value)"
 )
 
 
@@ -54,9 +59,33 @@ def having(
         from storage.postgres import search
 
         return search.having(connection, scopes, kinds, words, ids)
-    each = (" OR ".join(f'"{term}"{"*" * prefix}' for term, prefix in forms) for forms in words)
-    query = " AND ".join([*(f"terms:({forms})" for forms in each), _place(scopes, kinds)])
-    return list(json.loads(connection.scalar(_having, {"query": query, "first": ids[0], "last": ids[-1]})))
+    return list(_ask(connection, _newest, [_all(*map(_word, words), _any(_places(scopes, kinds)))], ids)[0])
+
+
+def having_each(
+    connection: Connection,
+    scopes: Sequence[str],
+    kinds: Sequence[PassageKind],
+    words: Sequence[Sequence[Phrase]],
+    ids: range = ALL_IDS,
+) -> list[Sequence[int]]:
+    """For each word, what `having` finds for it alone.
+
+    Keeping a rare word to a large scope means walking through all of the scope, which takes several times as long as
+    finding the word. So rare words are found in all scopes, and share one walk.
+    """
+    if connection.dialect.name != "sqlite":
+        return [having(connection, scopes, kinds, [forms], ids) for forms in words]
+    if not (words and (places := _with_matches(connection, _places(scopes, kinds)))):
+        return [[] for _ in words]
+    queries, place = list(map(_word, words)), _any(places)
+    anywhere = dict(zip(queries, _ask(connection, _all_if_few, queries, ids, limit=MAX_MATCHES), strict=True))
+    common = [query for query in anywhere if anywhere[query] is None]
+    found = dict(zip(common, _ask(connection, _newest, [_all(query, place) for query in common], ids), strict=True))
+    if rare := [query for query in anywhere if anywhere[query]]:
+        own = set[int](*_ask(connection, _all_if_few, [_all(_any(rare), place)], ids, limit=len(ALL_IDS)))
+        found |= {query: sorted(own.intersection(anywhere[query]), reverse=True) for query in rare}
+    return [found.get(query, []) for query in queries]
 
 
 def maybe_begun(
@@ -65,11 +94,35 @@ def maybe_begun(
     """The prefixes, less those that no term begins with, where the index tells that quickly."""
     if connection.dialect.name != "sqlite" or not prefixes:
         return prefixes
-    return set(connection.scalars(_beginning, {"prefixes": json.dumps([*prefixes]), "place": _place(scopes, kinds)}))
+    anywhere = {_word([Phrase(prefix, prefix=True)]): prefix for prefix in prefixes}
+    place = _any(_places(scopes, kinds))
+    here = {_all(query, place): anywhere[query] for query in _with_matches(connection, anywhere)}
+    return {here[query] for query in _with_matches(connection, here)}
 
 
-def _place(scopes: Sequence[str], kinds: Sequence[PassageKind]) -> str:
-    return f"place:({' OR '.join(kind + scope.encode().hex() for scope in scopes for kind in kinds)})"
+def _ask(connection: Connection, statement: TextClause, queries: Sequence[str], ids: range, **more: int) -> list[Any]:
+    asked = {"queries": json.dumps(queries), "first": ids[0], "last": ids[-1], **more}
+    return [json.loads(answer) for answer in connection.scalars(statement, asked)]
+
+
+def _with_matches(connection: Connection, queries: Iterable[str]) -> Sequence[str]:
+    return connection.scalars(_answered, {"queries": json.dumps([*queries])}).all()
+
+
+def _word(forms: Sequence[Phrase]) -> str:
+    return _any(f'terms:"{term}"{"*" * prefix}' for term, prefix in forms)
+
+
+def _places(scopes: Sequence[str], kinds: Sequence[PassageKind]) -> list[str]:
+    return [f"place:{kind}{scope.encode().hex()}" for scope in scopes for kind in kinds]
+
+
+def _any(queries: Iterable[str]) -> str:
+    return f"({' OR '.join(queries)})"
+
+
+def _all(*queries: str) -> str:
+    return " AND ".join(queries)
 
 
 def purge(connection: Connection, begun: bool = False) -> bool:

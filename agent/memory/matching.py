@@ -33,8 +33,13 @@ class Shelf(NamedTuple):
     among: frozenset[int] | None = None  # only these
 
     def having(self, connection: Connection, *words: Sequence[Phrase]) -> Sequence[int]:
-        ids = range(min(self.among), max(self.among) + 1) if self.among else ALL_IDS
-        return keywords.having(connection, self.scopes, self.kinds, words, ids)
+        return keywords.having(connection, self.scopes, self.kinds, words, self._ids())
+
+    def having_each(self, connection: Connection, words: Sequence[Sequence[Phrase]]) -> list[Sequence[int]]:
+        return keywords.having_each(connection, self.scopes, self.kinds, words, self._ids())
+
+    def _ids(self) -> range:
+        return range(min(self.among), max(self.among) + 1) if self.among else ALL_IDS
 
 
 def keyword_scores(connection: Connection, shelf: Shelf, words: Sequence[Forms]) -> dict[int, float]:
@@ -72,17 +77,18 @@ def _weights(connection: Connection, shelf: Shelf, words: Sequence[Forms]) -> li
     tags = {tag_of(stem) for _, *stems in words for stem in stems}
     used = keywords.maybe_begun(connection, shelf.scopes, shelf.kinds, tags)
     phrases = [[Phrase(word), *(Phrase(stem) for stem in stems if tag_of(stem) in used)] for word, *stems in words]
-    matches = [shelf.having(connection, forms) for forms in phrases]
+    matches = shelf.having_each(connection, phrases)
     # Only a very common word's newest passages are known. If no word is rarer, those with all of them are sought too.
     crowded = len(words) > 1 and all(len(found) == MAX_MATCHES for found in matches)
     complete = shelf.having(connection, *phrases) if crowded else ()
     counts = {word: len(found) for (word, *_), found in zip(words, matches, strict=True) if len(found) < MAX_MATCHES}
     long = (word for word in counts if len(word) >= PREFIX_LETTERS - 1 and not any(map(str.isdigit, word)))
     rarest, each = heapq.nsmallest(MAX_PREFIXES, long, key=counts.__getitem__), []
+    beginnings = [[Phrase(word[:PREFIX_LETTERS], prefix=True)] for word in rarest]
+    similar = dict(zip(rarest, shelf.having_each(connection, beginnings), strict=True))
     for (word, *_), found in zip(words, matches, strict=True):
         weights = dict.fromkeys([*found, *complete], _rarity(len(found), total))
-        if word in rarest:
-            alike = shelf.having(connection, [Phrase(word[:PREFIX_LETTERS], prefix=True)])
+        if alike := similar.get(word):
             weights = dict.fromkeys(alike, PREFIX_SHARE * _rarity(max(len(alike), len(found)), total)) | weights
         each.append(weights if shelf.among is None else {one: weights[one] for one in weights if one in shelf.among})
     return each
