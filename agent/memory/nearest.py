@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection
 
-from storage import vectors
+from storage import vector_changes, vectors
 from storage.vectors import VectorSet
 
 MIN_SAMPLE, MAX_SAMPLE = 50, 400  # vectors, from which a scope's usual meaning is told
@@ -28,6 +28,7 @@ class _Held(NamedTuple):
     fingerprint: int = 0
     size: int = 0
     blocks: tuple[_Block, ...] = ()
+    changes: int | None = None  # the database's count, when this was last known to be right
 
 
 class Nearest:
@@ -67,7 +68,8 @@ class Nearest:
             return found
         wanted = np.frombuffer(query, np.int8).astype(np.float32)
         wanted /= np.linalg.norm(wanted) or 1
-        held = {vector_set: self._current(connection, vector_set) for vector_set in vector_sets}
+        changes = vector_changes.count(connection)  # first, so that the next search notices a change during this one
+        held = {vector_set: self._current(connection, vector_set, changes) for vector_set in vector_sets}
         self._keep(held)
         blocks = [block for one in held.values() for block in one.blocks if block.vectors.shape[1] == len(wanted)]
         if not blocks:
@@ -82,15 +84,16 @@ class Nearest:
         best = np.argpartition(-scores, limit)[:limit] if len(scores) > limit else slice(None)
         return dict(zip(passages[best].tolist(), scores[best].tolist(), strict=True))
 
-    def _current(self, connection: Connection, vector_set: VectorSet) -> _Held:
+    def _current(self, connection: Connection, vector_set: VectorSet, changes: int | None) -> _Held:
         held = self._held.get(vector_set, _Held())
-        if held.upto and vectors.fingerprint(connection, vector_set, held.upto) != held.fingerprint:
+        in_doubt = held.upto and (changes is None or changes != held.changes)
+        if in_doubt and vectors.fingerprint(connection, vector_set, held.upto) != held.fingerprint:
             held = _Held()
         for rows in vectors.since(connection, vector_set, held.upto, BLOCK_ROWS):
             ids, own = [row[0] for row in rows], {passage: vector for _, passage, vector in rows if vector}
             blocks = _joined(held.blocks, _block(own)) if own else held.blocks
             held = _Held(ids[-1], held.fingerprint + sum(ids), held.size + sum(map(len, own.values())), blocks)
-        return held
+        return held._replace(changes=changes)
 
     def _keep(self, used: dict[VectorSet, _Held]) -> None:
         with self._lock:

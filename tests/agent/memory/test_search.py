@@ -13,10 +13,11 @@ from agent.memory import embedder, indexer
 from agent.memory.ranking import Clues, own_scores
 from agent.memory.tools import memory_forget, memory_recall, memory_search, memory_store
 from agent.words import PASSAGE_CHARS, cut, index_terms, query_forms, query_terms, terms
-from storage import history, keywords
+from storage import documents, history, keywords
+from storage.files import files
 from storage.passages import passages
 from storage.schema import metadata
-from storage.vectors import vectors
+from storage.vectors import fingerprint, vectors
 from tests.agent.runtimes import runtime_of
 from tests.fakes.base import until
 from tests.fakes.model import Reply
@@ -162,6 +163,26 @@ async def test_meaning_finds_what_keywords_cannot_and_follows_changes(make_turn,
     assert "red car" not in await search(turn, "vehicle")
     assert "blue car" in await search(make_turn(memory=endpoint.table | {"model": "another"}), "vehicle")
     assert endpoint.texts.count("c: a blue car") == 2
+
+
+@pytest.mark.sqlite
+async def test_cached_vectors_are_checked_only_after_one_was_moved_or_deleted(
+    make_turn, endpoint, search, upload, db, monkeypatch
+):
+    turn, checked = make_turn(memory=endpoint.table), []
+    other = replace(turn, scope="telegram:2")
+    older, newer = await upload(other, "a.txt", "red car"), await upload(turn, "b.txt", "blue car")
+    for one in (other, turn):
+        await until_ready(search, one)
+    monkeypatch.setattr("storage.vectors.fingerprint", lambda *asked: checked.append(asked) or fingerprint(*asked))
+    await upload(turn, "c.txt", "green car")
+    await until_ready(search, turn)
+    assert (await search(turn, "vehicle")).count(" car") == 2 and not checked
+    await db.write(documents.move, older.id, turn.scope)
+    assert "red car" in await search(turn, "vehicle") and len(checked) == 1
+    await db.write(lambda sql: sql.execute(files.delete().where(files.c.id == newer.id)))
+    for _ in range(2):
+        assert "blue car" not in await search(turn, "vehicle") and len(checked) == 2
 
 
 async def test_among_many_passages_what_is_like_most_of_them_comes_last(make_turn, endpoint, search, db):
