@@ -62,9 +62,10 @@ def _fitting(ranked: Ranked, room: int, zone: ZoneInfo) -> list[list[Hit]]:
             continue
         source = _source(hit, zone)
         if hit.kind == "document":
-            size = len(_marked(hit, hit.text)) if before.get(hit.id) in shown else _size_as_first(hit, zone)
+            joins = before.get(hit.id) in shown
+            size = len(_marked(hit, hit.text)) if joins else _size_as_first(hit, zone, again=source in sources)
             if following := shown.get(after.get(hit.id, 0)):  # which no longer needs a heading
-                size += len(_marked(following, following.text)) - _size_as_first(following, zone)
+                size += len(_marked(following, following.text)) - _size_as_first(following, zone, again=True)
         else:
             size = len(_body(hit)) + len(GAP) if source in sources else _size_as_first(hit, zone)
         if size <= room and (source, hit.speaker, hit.text) not in seen:
@@ -93,8 +94,8 @@ def overview(hits: Sequence[Hit], room: int, zone: ZoneInfo) -> Excerpts:
     return Excerpts("", [])
 
 
-def _size_as_first(hit: Hit, zone: ZoneInfo) -> int:
-    return len(_heading(hit, zone)) + len(_body(hit)) + 2 * len(GAP)
+def _size_as_first(hit: Hit, zone: ZoneInfo, *, again: bool = False) -> int:
+    return len(_heading(hit, zone, again=again)) + len(_body(hit)) + 2 * len(GAP)
 
 
 def _source(hit: Hit, zone: ZoneInfo) -> object:
@@ -112,7 +113,7 @@ def _parts(hits: list[Hit], pairs: Collection[tuple[int, int]], zone: ZoneInfo) 
     if hits[0].kind == "chat":
         return [f"{_heading(runs[0][0], zone)}\n{GAP.join(map(_joined, runs))}"]
     runs.sort(key=lambda run: min(map(hits.index, run)))
-    return [f"{_heading(run[0], zone)}\n{_joined(run)}" for run in runs]
+    return [f"{_heading(run[0], zone, again=run is not runs[0])}\n{_joined(run)}" for run in runs]
 
 
 def _joined(run: list[Hit]) -> str:
@@ -139,13 +140,16 @@ def _marked(hit: Hit, text: str) -> str:
     return PLACE.sub(lambda mark: f"[{_name(hit)}, {mark[1]}]", text)
 
 
-def _heading(hit: Hit, zone: ZoneInfo) -> str:
+def _heading(hit: Hit, zone: ZoneInfo, *, again: bool = False) -> str:
+    """A document that is named `again` goes without its id and date, which would take a tenth of a result."""
     at = datetime.fromtimestamp(hit.at, zone)
     if hit.kind == "chat":
         return f"[Chat, {at:%a %Y-%m-%d %H:%M}]"
     if hit.kind == "fact":
         return f"[Fact {hit.source}, {hit.name}, {at:%Y-%m-%d}]"
     place = opening[1] if (opening := PLACE.match(hit.text)) else hit.place
+    if again:
+        return f"[{', '.join(filter(None, [_name(hit), place, f'start {hit.start}']))}]"
     about = [_name(hit), place, f"id {hit.source}", f"start {hit.start}", f"{at:%Y-%m-%d}"]
     return f"[{'Team document' if hit.scope == SHARED else 'Document'} {', '.join(filter(None, about))}]"
 
