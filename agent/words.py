@@ -11,10 +11,13 @@ DENSE_WEIGHT = 2.5  # a Chinese, Japanese or Korean character says as much as th
 MAX_TERMS = 24
 _BREAKS = (("\n\n",), ("\n",), (". ", "? ", "! ", "。", "？", "！", "।"), (" ", "\t", "，", "、"))
 _SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Myanmar and Khmer
-_CJK = "\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U000323af"  # kana, Han and Hangul
+_HAN = "\u3400-\u9fff\U00020000-\U000323af"
+_CJK = f"{_HAN}\u3005\u3040-\u30ff\uac00-\ud7af"  # with kana and Hangul
 # Where words have no spaces, or carry their particles.
 _UNSPACED = re.compile(f"[{_SOUTHEAST_ASIAN}{_CJK}]+")
 _DENSE = re.compile(f"[{_CJK}]")
+# Not the particles, pronouns and the like of Chinese, in either way of writing it.
+_TELLING_HAN = re.compile(f"(?![的了是在有不和与與或我你您他她它们們这這那哪个個一也都就吗嗎呢吧什么麼怎])[{_HAN}]")
 # In these scripts a printed line may end in the middle of a word.
 _WRAP = re.compile(f"(?<=[{_SOUTHEAST_ASIAN}{_CJK}]) *\n *(?=[{_SOUTHEAST_ASIAN}{_CJK}])")
 _UNDECOMPOSED = str.maketrans({"ı": "i", "ø": "o", "ł": "l", "đ": "d", "ħ": "h", "æ": "ae", "œ": "oe", "ـ": ""})
@@ -76,6 +79,11 @@ def query_forms(query: str, *, or_common: bool = True) -> list[tuple[str, ...]]:
         (term, *(_tagged(*stem) for stem in (stems.stems_of_word(written[term]) if term in written else ())))
         for term in telling[:MAX_TERMS]
     ]
+
+
+def characters_of(term: str) -> list[str]:
+    """The Chinese characters of a term that may be telling words by themselves."""
+    return _TELLING_HAN.findall(term)
 
 
 def tag_of(stem: str) -> str:

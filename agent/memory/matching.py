@@ -3,12 +3,12 @@
 import heapq
 import math
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from agent.words import query_forms, query_terms, tag_of, terms
+from agent.words import characters_of, query_forms, query_terms, tag_of, terms
 from storage import keywords, passages
 from storage.keyword_index import ALL_IDS, MAX_MATCHES, Phrase
 from storage.keywords import PREFIX_LETTERS
@@ -16,7 +16,8 @@ from storage.passages import PassageKind
 
 MAX_COUNTED = 10_000  # passages; counting more would take time, and hardly change a word's weight
 PREFIX_SHARE = 0.6  # of a word's weight, for another that only begins alike, such as a compound
-MAX_PREFIXES = 10  # the rarest words of a query, for which those others are sought
+CHARACTER_SHARE = 0.3  # of its weight by rarity, for one character of a Chinese pair
+MAX_PARTS = 10  # of a query's rarest words, this many beginnings and this many characters are sought
 COMMON_SHARE = 0.5  # of its weight by rarity, for a word like "the". It never counts as much as a telling word
 SPEAKER_WEIGHT = math.log(2)  # that of a word in every second line
 MAX_READ = 400  # the best matches, in whose text the words are counted
@@ -35,27 +36,46 @@ class Shelf(NamedTuple):
     def having(self, connection: Connection, *words: Sequence[Phrase]) -> Sequence[int]:
         return keywords.having(connection, self.scopes, self.kinds, words, self._ids())
 
-    def having_each(self, connection: Connection, words: Sequence[Sequence[Phrase]]) -> list[Sequence[int]]:
-        return keywords.having_each(connection, self.scopes, self.kinds, words, self._ids())
+    def having_each(self, connection: Connection, words: Mapping[str, Sequence[Phrase]]) -> dict[str, Sequence[int]]:
+        found = keywords.having_each(connection, self.scopes, self.kinds, [*words.values()], self._ids())
+        return dict(zip(words, found, strict=True))
+
+    def kept(self, weights: dict[int, float]) -> dict[int, float]:
+        return weights if self.among is None else {one: weights[one] for one in weights if one in self.among}
 
     def _ids(self) -> range:
         return range(min(self.among), max(self.among) + 1) if self.among else ALL_IDS
 
 
-def keyword_scores(connection: Connection, shelf: Shelf, words: Sequence[Forms]) -> dict[int, float]:
-    return _summed(_weights(connection, shelf, words))
+class Matches(NamedTuple):
+    scores: dict[int, float]
+    by_word: bool  # whether more than single characters matched
+
+
+class _Weights(NamedTuple):
+    """What each term counts in each passage that has it."""
+
+    words: dict[str, dict[int, float]]
+    characters: dict[str, dict[int, float]]
+
+    def of_terms(self) -> dict[str, dict[int, float]]:
+        return self.words | self.characters
+
+
+def keyword_scores(connection: Connection, shelf: Shelf, words: Sequence[Forms]) -> Matches:
+    weights = _weights(connection, shelf, words)
+    return Matches(_summed(weights.of_terms().values()), any(weights.words.values()))
 
 
 def thorough_scores(connection: Connection, shelf: Shelf, query: str, speakers: Collection[str]) -> dict[int, float]:
     """For when keywords must do without meaning. Common words, speakers, repeats and a passage's length count too."""
-    words = query_forms(query)
-    telling, weights = [forms[0] for forms in words], _weights(connection, shelf, words)
-    common = [term for term in query_terms(query) if term not in telling]
+    telling = _weights(connection, shelf, query_forms(query)).of_terms()
+    common, weights = [term for term in query_terms(query) if term not in telling], [*telling.values()]
     most = max((weight for found in weights for weight in found.values()), default=math.inf)
-    lesser = _weights(connection, shelf, [[term] for term in common])
+    lesser = [*_weights(connection, shelf, [[term] for term in common]).words.values()]
     for name in speakers:
         said = passages.said_by(connection, shelf.scopes[0], name)
-        lesser.append({one: SPEAKER_WEIGHT for one in said if shelf.among is None or one in shelf.among})
+        lesser.append(shelf.kept(dict.fromkeys(said, SPEAKER_WEIGHT)))
     weights += [{passage: COMMON_SHARE * min(weight, most) for passage, weight in one.items()} for one in lesser]
     rough = _summed(weights)
     hits = passages.hits(connection, heapq.nlargest(MAX_READ, rough, key=rough.__getitem__), shelf.scopes)
@@ -70,31 +90,42 @@ def thorough_scores(connection: Connection, shelf: Shelf, query: str, speakers: 
     return scores
 
 
-def _weights(connection: Connection, shelf: Shelf, words: Sequence[Forms]) -> list[dict[int, float]]:
-    """For each word, what it counts in each passage that has it."""
+def _weights(connection: Connection, shelf: Shelf, words: Sequence[Forms]) -> _Weights:
     total = passages.count(connection, shelf.scopes, shelf.kinds, MAX_COUNTED)
     # A word has a stem in each language, and looking one up takes time even if nothing is written in that language.
     tags = {tag_of(stem) for _, *stems in words for stem in stems}
     used = keywords.maybe_begun(connection, shelf.scopes, shelf.kinds, tags)
-    phrases = [[Phrase(word), *(Phrase(stem) for stem in stems if tag_of(stem) in used)] for word, *stems in words]
+    phrases = {
+        word: [Phrase(word), *(Phrase(stem) for stem in stems if tag_of(stem) in used)] for word, *stems in words
+    }
     matches = shelf.having_each(connection, phrases)
+    rarest = sorted((word for word in matches if len(matches[word]) < MAX_MATCHES), key=lambda word: len(matches[word]))
     # Only a very common word's newest passages are known. If no word is rarer, those with all of them are sought too.
-    crowded = len(words) > 1 and all(len(found) == MAX_MATCHES for found in matches)
-    complete = shelf.having(connection, *phrases) if crowded else ()
-    counts = {word: len(found) for (word, *_), found in zip(words, matches, strict=True) if len(found) < MAX_MATCHES}
-    long = (word for word in counts if len(word) >= PREFIX_LETTERS - 1 and not any(map(str.isdigit, word)))
-    rarest, each = heapq.nsmallest(MAX_PREFIXES, long, key=counts.__getitem__), []
-    beginnings = [[Phrase(word[:PREFIX_LETTERS], prefix=True)] for word in rarest]
-    similar = dict(zip(rarest, shelf.having_each(connection, beginnings), strict=True))
-    for (word, *_), found in zip(words, matches, strict=True):
-        weights = dict.fromkeys([*found, *complete], _rarity(len(found), total))
-        if alike := similar.get(word):
-            weights = dict.fromkeys(alike, PREFIX_SHARE * _rarity(max(len(alike), len(found)), total)) | weights
-        each.append(weights if shelf.among is None else {one: weights[one] for one in weights if one in shelf.among})
-    return each
+    complete = shelf.having(connection, *phrases.values()) if len(words) > 1 and not rarest else ()
+    similar, of_words = shelf.having_each(connection, _beginnings(rarest)), {}
+    for word, found in matches.items():
+        alike = similar.get(word, ())
+        weights = dict.fromkeys(alike, PREFIX_SHARE * _rarity(max(len(alike), len(found)), total))
+        of_words[word] = shelf.kept(weights | dict.fromkeys([*found, *complete], _rarity(len(found), total)))
+    of_characters = {
+        character: shelf.kept(dict.fromkeys(found, CHARACTER_SHARE * _rarity(len(found), total)))
+        for character, found in shelf.having_each(connection, _characters(rarest, matches)).items()
+    }
+    return _Weights(of_words, of_characters)
 
 
-def _summed(weights: Sequence[Mapping[int, float]]) -> dict[int, float]:
+def _beginnings(rarest: Sequence[str]) -> dict[str, list[Phrase]]:
+    long = [word for word in rarest if len(word) >= PREFIX_LETTERS - 1 and not any(map(str.isdigit, word))]
+    return {word: [Phrase(word[:PREFIX_LETTERS], prefix=True)] for word in long[:MAX_PARTS]}
+
+
+def _characters(rarest: Sequence[str], sought: Collection[str]) -> dict[str, list[Phrase]]:
+    """Many a Chinese word is one character. In a query it pairs up with its neighbours, and such pairs are rare."""
+    characters = dict.fromkeys(one for pair in rarest for one in characters_of(pair) if one not in sought)
+    return {character: [Phrase(character)] for character in list(characters)[:MAX_PARTS]}
+
+
+def _summed(weights: Iterable[Mapping[int, float]]) -> dict[int, float]:
     scores: dict[int, float] = {}
     for found in weights:
         for passage, weight in found.items():

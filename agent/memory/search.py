@@ -53,7 +53,7 @@ class Search(Service):
         named = await db.read(_named, question)
         indexing = asyncio.ensure_future(self._shelf(question))
 
-        async def by_keyword() -> Clues:
+        async def by_keyword() -> tuple[Clues, bool]:
             shelf, _ = await indexing
             return await db.read(_clues, question, shelf, named.speakers)
 
@@ -62,9 +62,9 @@ class Search(Service):
             shelf, _ = await indexing
             return await self._meanings(vector, shelf) if vector else None
 
-        clues, meanings = await asyncio.gather(by_keyword(), by_meaning())
+        (clues, by_telling_word), meanings = await asyncio.gather(by_keyword(), by_meaning())
         shelf, indexed = indexing.result()
-        by_telling_word, clues = bool(clues.keywords), clues._replace(meanings=meanings or {})
+        clues = clues._replace(meanings=meanings or {})
         if meanings is None or not indexed:
             clues = await db.read(_making_up_for_meaning, clues, shelf, question.query, self._embedder.model)
         ranked = await db.read(rank, clues, shelf.scopes, question.reader, shelf.among)
@@ -103,11 +103,12 @@ def _named(connection: Connection, question: Question) -> speakers.Named:
     return speakers.named_in(question.query, known)
 
 
-def _clues(connection: Connection, question: Question, shelf: Shelf, named: Collection[str]) -> Clues:
+def _clues(connection: Connection, question: Question, shelf: Shelf, named: Collection[str]) -> tuple[Clues, bool]:
+    """The clues but for meaning, and whether any telling word matched."""
     kinds = [kind for kind in shelf.kinds if kind != "document"]  # a date in a question to a document is in its text
     timely = passage_order.during(connection, shelf.scopes, kinds, question.named) if question.named else []
-    scores = keyword_scores(connection, shelf, query_forms(question.query))
-    return Clues(scores, {}, named, question.named, evenly(timely, MAX_TIMELY))
+    matches = keyword_scores(connection, shelf, query_forms(question.query))
+    return Clues(matches.scores, {}, named, question.named, evenly(timely, MAX_TIMELY)), matches.by_word
 
 
 def _making_up_for_meaning(connection: Connection, clues: Clues, shelf: Shelf, query: str, model: str) -> Clues:

@@ -94,6 +94,12 @@ async def test_a_period_is_read_in_the_persons_zone_and_needs_no_query(turn, sai
             await call(memory_search, turn, **wrong)
 
 
+async def test_a_shared_character_does_not_narrow_a_question_about_a_period(turn, said, search):
+    await said("2025-03-08 01:00", "Ada: 天气很好")
+    await said("2025-03-08 20:00", "Ada: 车要换轮胎")
+    assert "轮胎" in await search(turn, "那天聊了什么", since="2025-03-08")
+
+
 @pytest.mark.parametrize(
     ("written", "first", "days"),
     [
@@ -145,6 +151,14 @@ async def test_a_documents_stretches_fill_the_room_and_never_pass_it(turn, uploa
     for window in range(4000, 24_001, 4000):
         found = await look_up(runtime_of(turn).search, replace(turn, window=window), ["document"], "apple")
         assert window // 2 - 1000 < len(found.text) <= window // 2 - 200
+
+
+async def test_only_a_documents_first_stretch_has_its_id_and_date(turn, upload, search):
+    filler = "Nothing of note. " * 400
+    file = await upload(turn, "a.txt", f"[Page 1]\nA pear. {filler}\n\n[Page 2]\n{filler}An apple and a pear.")
+    first, again = re.findall(r"^\[.*start.*", await search(turn, "apple pear"), re.MULTILINE)
+    assert first.startswith(f"[Document a.txt, Page 2, id {file.id}, start ")
+    assert again == "[a.txt, Page 1, start 0]"
 
 
 async def test_without_meaning_repeats_common_words_and_speakers_count(turn, said, search):

@@ -91,6 +91,8 @@ def test_a_text_has_the_terms_of_a_query_for_it_and_they_hold_no_syntax(text):
     [
         ("明天去东京开会", "东京"),
         ("我的猫很可爱", "猫"),
+        ("小猫叫咪咪", "我的猫呢"),
+        ("\U00020bb7野家で昼食", "\U00020bb7田"),
         ("房东退还押\n金", "押金"),
         ("İSTANBUL ılık", "istanbul ILIK"),
         ("Muğla'daki depomuz", "depo"),
@@ -116,6 +118,13 @@ async def test_keywords_match_in_any_script_case_and_accent(turn, call, search, 
     await call(memory_store, turn, key="y", content="decoy")
     found = await search(turn, query)
     assert stored in found and "decoy" not in found
+
+
+async def test_a_chinese_word_counts_for_more_than_its_characters_and_a_particle_for_nothing(turn, call, search):
+    for key, content in (("x", "押金三千"), ("y", "黄金和押韵"), ("z", "他的书")):
+        await call(memory_store, turn, key=key, content=content)
+    assert (await call(memory_recall, turn, query="我的押金", limit=1)).endswith("押金三千")
+    assert "他的书" not in await search(turn, "我的押金")
 
 
 async def test_a_long_query_still_finds_a_compound_of_its_rarest_word(turn, call, search):
