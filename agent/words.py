@@ -1,5 +1,6 @@
 """Cuts text into passages, and passages into the terms that keyword search compares."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -9,6 +10,10 @@ from agent import stems
 PASSAGE_CHARS = 700
 DENSE_WEIGHT = 2.5  # a Chinese, Japanese or Korean character says as much as this many letters
 MAX_TERMS = 24
+MAX_WEIGHED_BREAKS = 6  # of a passage's paragraph breaks, the last ones
+MAX_HEADING_CHARS = 80
+_PARAGRAPH_BREAK = re.compile("\n\n+")
+_SENTENCE_ENDS = (".", "?", "!", "。", "？", "！", "।")
 _BREAKS = (("\n\n",), ("\n",), (". ", "? ", "! ", "。", "？", "！", "।"), (" ", "\t", "，", "、"))
 _SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Myanmar and Khmer
 _HAN = "\u3400-\u9fff\U00020000-\U000323af"
@@ -18,6 +23,9 @@ _UNSPACED = re.compile(f"[{_SOUTHEAST_ASIAN}{_CJK}]+")
 _DENSE = re.compile(f"[{_CJK}]")
 # Not the particles, pronouns and the like of Chinese, in either way of writing it.
 _TELLING_HAN = re.compile(f"(?![的了是在有不和与與或我你您他她它们們这這那哪个個一也都就吗嗎呢吧什么麼怎])[{_HAN}]")
+# A word's first four or five letters, or a pair of characters. Shorter words and hiragana are mostly grammar.
+_LONG_WORD = re.compile(f"(?<![^ {_SOUTHEAST_ASIAN}{_CJK}])[^ {_SOUTHEAST_ASIAN}{_CJK}]{{4,5}}")
+_TELLING_PAIR = re.compile(f"(?=([{_SOUTHEAST_ASIAN}{_HAN}\u30a0-\u30ff\uac00-\ud7af]{{2}}))")
 # In these scripts a printed line may end in the middle of a word.
 _WRAP = re.compile(f"(?<=[{_SOUTHEAST_ASIAN}{_CJK}]) *\n *(?=[{_SOUTHEAST_ASIAN}{_CJK}])")
 _UNDECOMPOSED = str.maketrans({"ı": "i", "ø": "o", "ł": "l", "đ": "d", "ħ": "h", "æ": "ae", "œ": "oe", "ـ": ""})
@@ -119,12 +127,42 @@ def _pieces(text: str) -> Iterator[tuple[int, str]]:
     start = 0
     while start < len(text):
         ahead = text[start : start + PASSAGE_CHARS]
-        size = int(PASSAGE_CHARS / (1 + (DENSE_WEIGHT - 1) * len(_DENSE.findall(ahead)) / len(ahead)))
+        size = int(PASSAGE_CHARS * len(ahead) / _in_letters(ahead))
         end = start + size
         if end < len(text):
-            end = _last_break(text, start + size // 2, end)
+            end = _change_of_subject(text, start, size) or _last_break(text, start + size // 2, end)
         yield start, text[start:end]
         start = end
+
+
+def _in_letters(text: str) -> float:
+    return len(text) + (DENSE_WEIGHT - 1) * len(_DENSE.findall(text))
+
+
+def _change_of_subject(text: str, start: int, size: int) -> int | None:
+    """The paragraph break whose two sides share the fewest words.
+
+    A passage's vector is mostly of its beginning, so a subject that starts near its end is hard to find.
+    """
+
+    def shared(at: int) -> float:
+        before, after = _subject(text[max(at - size // 2, 0) : at]), _subject(text[at : at + size // 2])
+        return len(before & after) / math.sqrt(len(before) * len(after) or 1)
+
+    found = _PARAGRAPH_BREAK.finditer(text, start + size // 4, start + size)
+    breaks = [one.end() for one in found if not _introduces(text[start : one.start()].rpartition("\n\n")[2].strip())]
+    return min(reversed(breaks[-MAX_WEIGHED_BREAKS:]), key=shared, default=None)
+
+
+def _subject(text: str) -> set[str]:
+    plain = folded(text)
+    return {*_LONG_WORD.findall(plain), *_TELLING_PAIR.findall(plain)}
+
+
+def _introduces(paragraph: str) -> bool:
+    """Whether it belongs to what follows, as a heading or the line before a list does."""
+    is_heading = _in_letters(paragraph) < MAX_HEADING_CHARS and not paragraph.endswith(_SENTENCE_ENDS)
+    return is_heading or paragraph.endswith((":", "："))
 
 
 def _last_break(text: str, start: int, end: int) -> int:

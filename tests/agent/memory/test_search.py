@@ -79,6 +79,18 @@ def test_a_chinese_passage_is_shorter_so_that_the_model_reads_all_of_it():
     assert {len(one) for _, one, _ in cut("Ten chars " * 140)} == {700}
 
 
+@pytest.mark.parametrize(
+    ("first", "lead_in", "second", "times"),
+    [
+        ("The landlord holds the deposit. ", "Gardening", "Water tomatoes every morning. ", 5),
+        ("房东保管押金，退房之后归还。", "请注意以下几点：", "番茄每天早上都要浇水。", 5),
+    ],
+)
+def test_a_passage_ends_where_the_subject_changes_and_not_after_a_heading(first, lead_in, second, times):
+    one, other = f"{first * times}\n\n" * 2, f"{lead_in}\n\n" + f"{second * times}\n\n" * 3
+    assert [text for _, text, _ in cut(one + other)] == [one, other]
+
+
 @given(st.text())
 def test_a_text_has_the_terms_of_a_query_for_it_and_they_hold_no_syntax(text):
     assert set(query_terms(text)) <= set(terms(text).split())
