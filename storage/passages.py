@@ -90,6 +90,18 @@ def add(connection: Connection, scope: str, kind: PassageKind, found: Sequence[t
         connection.execute(upsert(connection, passages).on_conflict_do_nothing(), rows)
 
 
+def cut_otherwise(connection: Connection, file_id: str, made: Sequence[Passage]) -> list[int]:
+    """A file's stored passages that are not among these, such as those of an older version's unfinished reading."""
+    wanted = {(one.start, one.text) for one in made}
+    stored = connection.execute(select(*passages.c["id", "start", "text"]).where(passages.c.file == file_id))
+    return [row.id for row in stored if (row.start, row.text) not in wanted]
+
+
+def remove(connection: Connection, ids: Sequence[int]) -> None:
+    require_memory_of(connection, ids)
+    connection.execute(passages.delete().where(passages.c.id.in_(ids)))
+
+
 def require_memory_of(connection: Connection, ids: Sequence[int]) -> None:
     require_for(connection, lock_names.memory, passages.c.scope, passages.c.id.in_(ids))
 

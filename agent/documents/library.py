@@ -69,6 +69,9 @@ class Library(Service):
 
     async def _keep(self, file: StoredFile, found: list[tuple[int, str, str]]) -> int:
         db, made = self.services.db, await asyncio.to_thread(placed, found)
+        stale = await db.read(passages.cut_otherwise, file.id, made)
+        for at in range(0, len(stale), BATCH_SIZE):
+            await db.write(passages.remove, stale[at : at + BATCH_SIZE])
         for at in range(0, len(found), BATCH_SIZE):
             batch = [(file.id, one) for one in made[at : at + BATCH_SIZE]]
             began = time.monotonic()

@@ -21,7 +21,7 @@ from messages.labels import Label
 from messages.problems import Problem
 from storage.database import Fence, Superseded
 from storage.history import history
-from storage.passages import bring_up_to_date, passages
+from storage.passages import Passage, add, bring_up_to_date, of_file, passages
 from tests.agent.runtimes import runtime_of
 
 
@@ -218,6 +218,14 @@ async def test_a_document_hit_names_its_page_even_after_an_upgrade(turn, said, s
     await check()
     await db.write(as_released)
     await check()
+
+
+async def test_a_reading_that_an_upgrade_broke_off_leaves_no_passage_that_was_cut_otherwise(turn, db):
+    text = "".join(f"Clause {n} holds nothing of note.\n" for n in range(60))
+    file = await turn.store(text.encode(), "lease.txt")
+    await db.write(add, turn.scope, "document", [(file.id, Passage(at, text[at : at + 300], "")) for at in (0, 300)])
+    await runtime_of(turn).library.read(file)
+    assert await db.read(of_file, file.id, 0, len(text)) == text
 
 
 async def test_indexing_goes_on_when_the_turn_that_began_it_may_no_longer_write(turn, said, search):
