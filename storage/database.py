@@ -162,8 +162,6 @@ class Database:
                 begin_writing(connection, group[0].locks)
                 begun = True
                 return [_attempt(connection, write, savepoints) for write in group]
-        except StartAgain:
-            raise
         except Exception as error:
             if is_deadlock(error) and group[0].locks is not None:  # over rows that no lock covers
                 raise StartAgain(None) from error

@@ -43,8 +43,8 @@ class _Held(NamedTuple):
 _held: ContextVar[_Held | None] = ContextVar("held locks", default=None)  # None in a read, and in a write that is alone
 
 
-class StartAgain(Exception):
-    """A write must be rolled back, and run again with these locks."""
+class StartAgain(BaseException):
+    """A write must be rolled back, and run again with these locks. An operation's `except Exception` lets it pass."""
 
     def __init__(self, locks: Locks) -> None:
         self.locks = locks

@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from contextlib import suppress
 
 import pytest
 
@@ -93,7 +94,8 @@ async def test_a_write_that_adds_to_a_busy_conversation_is_run_again_after_it(re
 async def test_what_was_read_before_a_lock_was_required_is_read_again(replicas):
     def append_late(connection):
         word = notes.get(connection, "word") or ""
-        require("a")
+        with suppress(Exception):  # as a channel may, around a value that it cannot read
+            require("a")
         notes.put(connection, "word", word + "2")
 
     one, other = replicas
