@@ -57,7 +57,9 @@ async def sample_memory(trial: Trial, turns: int) -> list[float]:
 
 async def run(turns: int) -> list[str]:
     """Returns what went wrong. A turn that gets no answer raises."""
-    async with new_world("telegram") as world, running(partial(dovecote, stream=True), world) as trial:
+    # The embedding model has a process of its own, whose coming and going would hide a slow rise.
+    without_model = partial(dovecote, memory={"embeddings": "none"})
+    async with new_world("telegram") as world, running(without_model, world) as trial:
         world.model.script = script
         samples = await sample_memory(trial, turns)
         faults = ["the gateway's log has a traceback"] * ("Traceback" in (world.home / "output.txt").read_text())

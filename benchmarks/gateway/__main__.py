@@ -23,6 +23,7 @@ def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m benchmarks.gateway", description=__doc__)
     parser.add_argument("--platform", choices=[*PLATFORMS, "webhook"], default="telegram")
     parser.add_argument("--repeats", type=count, default=3, help="each figure is the median of this many runs")
+    parser.add_argument("--defaults", action="store_true", help="leave each gateway's own waits and limits on")
     parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the comparison with --peers, as .png or .svg")
     kind = parser.add_mutually_exclusive_group()
     kind.add_argument("--peers", nargs="+", choices=peers.PEERS, default=[], help="compare with these; needs Linux")
@@ -36,6 +37,8 @@ def parse() -> argparse.Namespace:
         parser.error("--chart needs --peers")
     if asked.platform == "webhook" and (asked.burst or asked.stored or asked.conversation):
         parser.error("--burst, --stored and --conversation need a chat platform")
+    if asked.defaults and (asked.burst or asked.stored or asked.conversation):
+        parser.error("with --defaults, --burst, --stored and --conversation would only time the pacing")
     return asked
 
 
@@ -48,7 +51,7 @@ async def run(asked: argparse.Namespace) -> bool:
         await scale.conversation(asked.platform, asked.conversation, asked.repeats)
     else:
         contenders = {"Dovecote": dovecote} | {name: peers.PEERS[name] for name in asked.peers}
-        results = await figures.compare(contenders, asked.platform, asked.repeats)
+        results = await figures.compare(contenders, asked.platform, asked.repeats, asked.defaults)
         print(figures.table(results))
         if asked.chart:
             from benchmarks.gateway.chart import draw

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from benchmarks.gateway.trial import Contender, new_world, running
 
 CHATS, TURNS = range(100, 110), 10
+PACED_PAUSE = 1  # seconds: Telegram takes one message a second in a chat, so a quicker person would time the pacing
 
 
 class Figure(NamedTuple):
@@ -26,11 +27,11 @@ FIGURES = (RATE, CPU, DELAY, START, MEMORY)
 Results = Mapping[str, Mapping[Figure, float]]  # by contender
 
 
-async def measure(contender: Contender, platform: str) -> dict[Figure, float]:
-    async with new_world(platform) as world, running(contender, world) as trial:
+async def measure(contender: Contender, platform: str, defaults: bool) -> dict[Figure, float]:
+    async with new_world(platform, defaults) as world, running(contender, world) as trial:
         await asyncio.sleep(2)
         memory = trial.memory_mb()
-        alone = await trial.load(range(2, 3), 20, seconds=8, pause=0.05)
+        alone = await trial.load(range(2, 3), 20, seconds=15, pause=PACED_PAUSE if defaults else 0.05)
         await trial.load(CHATS, 1)  # a chat's first turn may set things up
         busy = await trial.load(CHATS, TURNS)
         if unanswered := alone.unanswered + busy.unanswered:
@@ -39,15 +40,15 @@ async def measure(contender: Contender, platform: str) -> dict[Figure, float]:
         return {RATE: busy.rate, CPU: busy.cpu_ms, DELAY: delay, START: trial.start_seconds, MEMORY: memory}
 
 
-async def compare(contenders: Mapping[str, Contender], platform: str, repeats: int) -> Results:
+async def compare(contenders: Mapping[str, Contender], platform: str, repeats: int, defaults: bool) -> Results:
     """Medians. The contenders take turns, so that a slow spell of the machine falls on all of them."""
     for contender in contenders.values():  # an uncounted start leaves bytecode compiled and files cached
-        async with new_world(platform) as world, running(contender, world):
+        async with new_world(platform, defaults) as world, running(contender, world):
             pass
     runs: dict[str, list[dict[Figure, float]]] = {name: [] for name in contenders}
     for _ in range(repeats):
         for name, contender in contenders.items():
-            runs[name].append(run := await measure(contender, platform))
+            runs[name].append(run := await measure(contender, platform, defaults))
             print(f"{name}:", *(short(run[figure]) for figure in FIGURES), file=sys.stderr)
     return {name: {figure: median(run[figure] for run in own) for figure in FIGURES} for name, own in runs.items()}
 

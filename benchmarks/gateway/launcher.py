@@ -1,4 +1,4 @@
-"""Run by a peer's own Python. Lifts the limits that the peer has no setting for, then starts it."""
+"""Run by a peer's own Python. Starts it, and with `LIFT_LIMITS` set lifts the limits that it has no setting for."""
 
 import asyncio
 import os
@@ -14,7 +14,7 @@ def is_offline() -> bool:
 
 
 def start_nanobot() -> None:
-    """It gets the simulator's address, and skips the 0.2 s that it waits before each message."""
+    """It gets the simulator's address. Its limit is the 0.2 s that it waits before each message."""
     builder = import_module("telegram.ext").ApplicationBuilder
     usual_build, usual_sleep = builder.build, asyncio.sleep
 
@@ -25,13 +25,15 @@ def start_nanobot() -> None:
     def sleep(delay: float, result: Any = None) -> Any:
         return usual_sleep(delay if delay != 0.2 else 0, result)
 
-    builder.build, asyncio.sleep = build, sleep
+    builder.build = build
+    if os.environ.get("LIFT_LIMITS"):
+        asyncio.sleep = sleep
     sys.argv[:] = ["nanobot", "gateway"]
     import_module("nanobot.cli.entry").main()
 
 
 def start_hermes() -> None:
-    """Its turns get as many threads as they want, in place of 10."""
+    """Its limit is 10 threads for turns."""
     usual_submit = ThreadPoolExecutor.submit
 
     def submit(pool: Any, /, *args: Any, **named: Any) -> Any:
@@ -39,7 +41,8 @@ def start_hermes() -> None:
             pool._max_workers = 1000
         return usual_submit(pool, *args, **named)
 
-    ThreadPoolExecutor.submit = submit  # type: ignore[method-assign]
+    if os.environ.get("LIFT_LIMITS"):
+        ThreadPoolExecutor.submit = submit  # type: ignore[method-assign]
     sys.argv[:] = ["hermes", "gateway", "run"]
     import_module("hermes_cli.main").main()
 

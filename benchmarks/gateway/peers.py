@@ -1,4 +1,4 @@
-"""Other gateways, each set up to do its best. Their defaults call out, so they run only where nothing can leave."""
+"""Other gateways, as they ship or set up to do their best. Their defaults call out, so nothing may leave."""
 
 import json
 import os
@@ -42,34 +42,39 @@ def rerun_offline(arguments: list[str]) -> NoReturn:
 
 
 def nanobot(world: World) -> Program:
-    telegram = {"enabled": True, "token": TOKEN, "allowFrom": ["*"], "streaming": False, "connectionPoolSize": 512}
+    telegram = {"enabled": True, "token": TOKEN, "allowFrom": ["*"]}
+    environment = {"BOT_API": _bot_api(world)}
+    if not world.defaults:
+        telegram |= {"streaming": False, "connectionPoolSize": 512}
+        environment |= {"LIFT_LIMITS": "1"}
     config = {
         "providers": {"custom": {"apiBase": f"{world.model.url}/v1", "apiKey": "unused"}},
         "agents": {"defaults": {"provider": "custom", "model": "scripted"}},
         "channels": {"telegram": telegram},
     }
     _write(world.home / ".nanobot/config.json", config)
-    return Program(_command("nanobot"), {"BOT_API": _bot_api(world)})
+    return Program(_command("nanobot"), environment)
 
 
 def hermes(world: World) -> Program:
     model = {"provider": "custom", "base_url": f"{world.model.url}/v1", "api_key": "unused", "default": "scripted"}
-    config = {
+    config: dict[str, Any] = {
         "model": model | {"context_length": 200_000},
         "platforms": {"telegram": {"enabled": True, "extra": {"base_url": _bot_api(world)}}},
-        # Each of these would cost it a download or a second model call.
-        "auxiliary": {"title_generation": {"enabled": False}},
+        # These would download, which cannot work here.
         "model_catalog": {"enabled": False},
         "security": {"allow_lazy_installs": False, "tirith_enabled": False},
     }
-    _write(world.home / ".hermes/config.yaml", config)
     environment = {
         "GATEWAY_ALLOW_ALL_USERS": "true",
         "TELEGRAM_BOT_TOKEN": TOKEN,
         "TELEGRAM_HOME_CHANNEL": "1",
         "HERMES_TELEGRAM_DISABLE_FALLBACK_IPS": "1",
-        "HERMES_TELEGRAM_TEXT_BATCH_DELAY_SECONDS": "0.08",
     }
+    if not world.defaults:
+        config |= {"auxiliary": {"title_generation": {"enabled": False}}}  # a title is a second model call
+        environment |= {"HERMES_TELEGRAM_TEXT_BATCH_DELAY_SECONDS": "0.08", "LIFT_LIMITS": "1"}
+    _write(world.home / ".hermes/config.yaml", config)
     return Program(_command("hermes"), environment)
 
 

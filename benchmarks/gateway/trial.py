@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 import aiohttp
 import psutil
+import tomlkit
 
 from tests.fakes import Discord, Model, Platform, Slack, Telegram, marker
 from tests.fakes.base import MARKER
-from tests.gateway.bot import Bot
 from tests.ports import free_port
 from tests.processes import COMMAND
 
@@ -70,6 +70,7 @@ class World(NamedTuple):
     home: Path
     model: Model
     people: Chats | Callers
+    defaults: bool  # whether a gateway keeps its own waits and limits, which otherwise hide what a turn costs it
 
 
 class Program(NamedTuple):
@@ -80,28 +81,30 @@ class Program(NamedTuple):
 Contender = Callable[[World], Program]  # writes its config under the world's home
 
 
-def dovecote(world: World, stream: bool = False) -> Program:
-    """As it ships, but with no pacing, and streaming only if asked. It is the code of this checkout that runs."""
-    home, model, people = world
+def dovecote(world: World, **more: object) -> Program:
+    """The code of this checkout, with only the settings that reach the simulators, and `more`."""
+    home, people = world.home, world.people
     if isinstance(people, Chats):
-        settings = {"allowed_users": ["*"], "stream": stream}
-        bot = Bot(home, model, people.platform, channels={people.platform.name: settings})
+        table = people.platform.config() | {"allowed_users": ["*"]} | ({} if world.defaults else {"pace": False})
+        port, channels = free_port(), {people.platform.name: table}
     else:
-        bot = Bot(home, model, gateway={"port": people.port}, channels={"webhook": {"events": {"secret": HOOK_SECRET}}})
-    return Program([*COMMAND, "run", "--config", str(bot.file)], {"PYTHONPATH": str(Path(__file__).parents[2])})
+        port, channels = people.port, {"webhook": {"events": {"secret": HOOK_SECRET}}}
+    settings = {"data_dir": str(home / "data"), "gateway": {"port": port}, "provider": world.model.config()}
+    (file := home / "config.toml").write_text(tomlkit.dumps(settings | {"channels": channels} | more))
+    return Program([*COMMAND, "run", "--config", str(file)], {"PYTHONPATH": str(Path(__file__).parents[2])})
 
 
 @asynccontextmanager
-async def new_world(platform: str) -> AsyncIterator[World]:
+async def new_world(platform: str, defaults: bool = False) -> AsyncIterator[World]:
     with tempfile.TemporaryDirectory(prefix="benchmark-", ignore_cleanup_errors=True) as home:
         async with Model() as model:
             model.keep = False
             if platform == "webhook":
                 async with aiohttp.ClientSession(headers={"Authorization": f"Bearer {HOOK_SECRET}"}) as session:
-                    yield World(Path(home), model, Callers(session))
+                    yield World(Path(home), model, Callers(session), defaults)
             else:
                 async with PLATFORMS[platform]() as server:
-                    yield World(Path(home), model, Chats(server))
+                    yield World(Path(home), model, Chats(server), defaults)
 
 
 class Load(NamedTuple):
