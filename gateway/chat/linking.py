@@ -33,7 +33,8 @@ async def link(context: TurnContext, words: str) -> str:
     code, name = new_code(), storable(shorten(" ".join(context.turn.caller.name.split()), 60))
     await db.write(accounts.change, account.account, name=name, link_code=code, link_until=time.time() + LINK_SECONDS)
     return (
-        f"From your other account, send me `/link {code}` (on Slack or Matrix, `!link {code}`) within 10 minutes. "
+        f"From your other account, send me `/link {code}` within 10 minutes. "
+        f"If that app has slash commands of its own, `!link {code}` gets past them. "
         "Give the code to nobody: that account gets your memory, your files and your rights."
     )
 
