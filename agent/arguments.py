@@ -48,6 +48,13 @@ def how_to_call(tool: Tool) -> str:
     return f"Call it again with your own values, in this form: {call}" + f" It also takes: {others}." * bool(others)
 
 
+def is_copied(tool: Tool, raw: str, last_result: str) -> bool:
+    """Whether a call only repeats the example that the last result showed."""
+    with suppress(ValueError, RecursionError):
+        return bool(tool.example) and how_to_call(tool) in last_result and json.loads(raw) == tool.example
+    return False
+
+
 def _in_json(found: re.Match[str]) -> str:
     return found[1].lower().replace("none", "null") if found[1] else found[0]
 

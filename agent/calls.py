@@ -12,11 +12,12 @@ from dataclasses import dataclass, replace
 from sqlalchemy import Connection
 
 from agent.approval import Approver, Rejected, permit, verdict_on
-from agent.arguments import read_arguments, restated
+from agent.arguments import is_copied, read_arguments, restated
 from agent.choosing.search import no_such_tool
 from agent.dialogue import Dialogue, arguments_of
 from agent.evidence import named_urls
 from agent.gate import refusal, restrict_result
+from agent.models.size import is_small
 from agent.pieces import label_of
 from agent.results import add_result
 from agent.tool import Arguments, Effect, NothingRead, Parked, Result, Tool, of_call
@@ -83,7 +84,7 @@ async def make_open_calls(
     dialogue: Dialogue, toolbox: Toolbox, approver: Approver, show: Callable[[str], None]
 ) -> None:
     _restate_open_calls(dialogue, toolbox)
-    calls = [_checked(call, toolbox) for call in open_calls(dialogue)]
+    calls = [_checked(call, dialogue, toolbox) for call in open_calls(dialogue)]
     while calls:
         reads = list(itertools.takewhile(lambda call: call.effect.read_only, calls[:MAX_PARALLEL_CALLS]))
         batch, calls = reads or calls[:1], calls[len(reads) or 1 :]
@@ -127,16 +128,24 @@ def _restate_open_calls(dialogue: Dialogue, toolbox: Toolbox) -> None:
                 call["function"]["arguments"] = redact(storable(meant))
 
 
-def _checked(call: Call, toolbox: Toolbox) -> Call:
+def _checked(call: Call, dialogue: Dialogue, toolbox: Toolbox) -> Call:
     if not (tool := toolbox.find(call.name)):
         return replace(call, problem=Problem(no_such_tool(call.name, toolbox)))
     if why := refusal(tool, call.turn):
         return replace(call, problem=DeadEnd(f"{tool.name} is not permitted: {why}."))
     try:
+        _refuse_a_copy(tool, call, dialogue)
         arguments = read_arguments(tool, call.raw)
         return replace(call, tool=tool, arguments=arguments, effect=of_call(tool.effect, arguments, call.turn))
     except Problem as problem:
         return replace(call, problem=problem)
+
+
+def _refuse_a_copy(tool: Tool, call: Call, dialogue: Dialogue) -> None:
+    """A small model may answer an error with its example. Those values can be right, so a second try goes through."""
+    results = [one["content"] for one in dialogue.journal.messages if one["role"] == "tool"]
+    if results and call.turn.model and is_small(call.turn.model) and is_copied(tool, call.raw, results[-1]):
+        raise Problem(f"That was only the example. Call {tool.name} again now, with the values that the person gave.")
 
 
 async def _make(

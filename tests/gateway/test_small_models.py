@@ -36,3 +36,12 @@ async def test_a_reminders_own_text_brings_no_tip(start, telegram, model, text, 
     telegram.say(f"{text} {(word := marker())}")
     await telegram.reply(word)
     assert "canvas" not in model.requests[0].asked and ("cron_update" in model.requests[0].asked) == tip
+
+
+async def test_a_small_model_that_copies_an_errors_example_is_stopped_once(start, use, telegram):
+    await start(telegram, provider=SMALL)
+    example = ("memory_store", {"key": "home_town", "content": "Lives in Leeds"})
+    shown, copied, insisted = await use(telegram, ("memory_store", '{"key": "a" + "b"}'), example, example)
+    assert "Lives in Leeds" in shown
+    assert copied.startswith("Error: That was only the example")
+    assert not insisted.startswith("Error")
