@@ -22,6 +22,8 @@ from messages.problems import Problem
 MARKDOWN = MarkdownIt("commonmark", {"html": False, "breaks": True, "maxNesting": 100}).use(keep_text).disable("image")
 MARKDOWN.add_render_rule("address", lambda renderer, tokens, at, *_: html.escape(tokens[at].content))
 _BREAK_OR_PICTURE = re.compile(r"<br ?/?>|!(?=\[[^]\n]{0,300}]\()", re.IGNORECASE)
+# A small model's ways to write two columns, such as "Rent: 900".
+_NAMED_FIGURE = re.compile(r"([^:,;|\t]+?)(?::| \|) ([$€£¥]?-?\d+(?:\.\d+)?|\?)")
 
 
 def _break_or_picture(state: StateInline, silent: bool) -> bool:
@@ -86,7 +88,9 @@ def tables_of(content: str) -> list[tuple[str, Rows]]:
     if [block.kind for block in blocks] == ["code"]:
         return tables_of(blocks[0].text) if content.lstrip().startswith("```") else [("", csv_rows(content))]
     if not any(block.rows for block in blocks):
-        return [("", csv_rows(content))]
+        pairs = [_NAMED_FIGURE.fullmatch(line.strip()) for line in content.strip().splitlines()]
+        listed = [[pair[1], pair[2]] for pair in pairs if pair]
+        return [("", listed if 1 < len(listed) == len(pairs) else csv_rows(content))]
     tables: list[tuple[str, Rows]] = []
     before: list[Block] = []
     for block in blocks:

@@ -7,8 +7,9 @@ import re
 from typing import Any
 
 from agent.documents.blocks import MARKDOWN, blocks_of, tables_of
-from agent.documents.cells import typed
+from agent.documents.cells import Rows, typed
 from agent.documents.csv_file import csv_file
+from agent.documents.totals import check_totals
 from agent.fonts import DRAWABLE
 from messages.problems import Problem
 
@@ -25,11 +26,14 @@ _PAGE = """<!doctype html>
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def create(form: str, content: str, title: str) -> tuple[bytes, str]:
+def create(form: str, content: str, title: str, check_sums: bool = False) -> tuple[bytes, str]:
     """The file, and a remark on anything that it could not show."""
     if form in ("txt", "md"):
         return content.encode(), ""
     content = _NOT_IN_XML.sub(" ", content.removeprefix("\ufeff"))
+    if check_sums:
+        for rows in _tables(form, content):
+            check_totals(rows)
     if form == "pdf":
         from agent.documents.pdf_file import pdf
 
@@ -42,6 +46,12 @@ def create(form: str, content: str, title: str) -> tuple[bytes, str]:
         return _json(content), ""
     _office(form, content, title).save(file := io.BytesIO())
     return file.getvalue(), ""
+
+
+def _tables(form: str, content: str) -> list[Rows]:
+    if form in ("csv", "xlsx"):
+        return [rows for _, rows in tables_of(content)]
+    return [block.rows for block in blocks_of(content)]
 
 
 def _office(form: str, content: str, title: str) -> Any:

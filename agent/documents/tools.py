@@ -12,6 +12,7 @@ from pydantic import BeforeValidator, Field
 from agent.child_process import run_once
 from agent.documents.kinds import FileKind, kind_of, size_of
 from agent.documents.library import Library
+from agent.models.size import is_small
 from agent.places import place_at
 from agent.sending import hand_over
 from agent.skills import is_skill
@@ -116,12 +117,13 @@ async def file_create(new: NewFile, turn: Turn, *, library: Library) -> str:
     name = new.filename.strip()
     form = PurePath(name).suffix.lower().lstrip(".")
     if form not in FORMATS:
-        raise Problem(f"The filename must end in one of: {', '.join(FORMATS)}.")
+        raise Problem(f"The filename must end in one of: {', '.join(FORMATS)}. For a spreadsheet, use xlsx.")
     data, remark = await run_once(
         "agent.documents.create:create",
         form,
         storable(new.content),
         PurePath(name).stem,
+        turn.model is not None and is_small(turn.model),
         feature=f"Making {name}",
         extra="documents",
     )

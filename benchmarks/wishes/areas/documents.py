@@ -14,6 +14,12 @@ async def spreadsheet(scene: Scene) -> None:
 
 
 @wish
+async def spreadsheet_with_total(scene: Scene) -> None:
+    await scene.say("Make a spreadsheet of my costs: rent 900, food 300, bus 50, and the total")
+    assert {cell for cell in scene.cells() if cell.isdecimal()} == {"900", "300", "50", "1250"}
+
+
+@wish
 async def spreadsheet_in_russian(scene: Scene) -> None:
     await scene.say("Сделай таблицу Excel: чай 12, кофе 30.")
     assert {"чай", "12", "кофе", "30"} <= scene.cells()

@@ -92,6 +92,12 @@ def test_each_line_of_a_note_has_its_own_row():
     assert [sheet["A4"].value, sheet["A5"].value] == ["Thanks,", "Ann"]
 
 
+@pytest.mark.parametrize("content", ["Rent: 900\nFood: 30.5\nTotal: ?\n", "Rent | 900\nFood | 30.5\nTotal | ?"])
+def test_a_list_of_names_and_figures_is_two_columns(content):
+    sheet = openpyxl.load_workbook(io.BytesIO(made("xlsx", content))).active
+    assert list(sheet.values) == [("Rent", 900), ("Food", 30.5), ("Total", "?")]
+
+
 def test_each_markdown_table_is_a_sheet():
     book = openpyxl.load_workbook(io.BytesIO(made("xlsx", "# Q1/Q2\n|a|\n|-|\n|=2*3*4|\n\n# Q3\n|b|\n|-|\n|2|")))
     assert [(sheet.title, sheet["A2"].value) for sheet in book] == [("Q1 Q2", "=2*3*4"), ("Q3", 2)]
