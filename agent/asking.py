@@ -86,11 +86,13 @@ class Models(Service):
             log.warning("%s was tried, and did not answer: %s", chosen, error)
             raise Problem(f"`{chosen}` did not answer, so this chat keeps its model. {error.notice}") from error
 
-    async def ask(self, person: str, messages: list[Message], model: Model | None = None) -> str:
+    async def ask(
+        self, person: str, messages: list[Message], model: Model | None = None, temperature: float | None = None
+    ) -> str:
         """One call of this or the default model, with no tools, on this person's budget."""
-        meter = Meter(self.services, person, "")
+        meter, prompt = Meter(self.services, person, ""), Prompt(messages, temperature=temperature)
         try:
-            completion = await meter.complete(model or await self.get(), Prompt(messages), credits=0)
+            completion = await meter.complete(model or await self.get(), prompt, credits=0)
         finally:
             await self.services.db.write(meter.settlement())
         return completion.message.get("content") or ""

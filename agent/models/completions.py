@@ -100,8 +100,8 @@ class ChatCompletions:
                 body["tool_choice"] = "none"
         if limit := self._settings.answer_limit(prompt.max_tokens):
             body["max_completion_tokens" if "max_tokens" in refused else "max_tokens"] = limit
-        if self._settings.temperature is not None:
-            body["temperature"] = self._settings.temperature
+        if (temperature := self._settings.temperature_for(prompt.temperature)) is not None:
+            body["temperature"] = temperature
         return {key: value for key, value in body.items() if key not in refused} | self._extra
 
     async def _post(self, route: str, body: dict[str, Any], prompt: Prompt, on_progress: OnProgress) -> Completion:

@@ -31,6 +31,7 @@ class Prompt:
     may_call: bool = True  # if False, the tools stay listed for the prompt cache but may not be called
     max_tokens: int | None = None
     unlisted_tools: Collection[str] = ()  # names that may be called although they are not among `tools`
+    temperature: float | None = None  # in place of the configured one
 
     @property
     def tool_names(self) -> set[str]:

@@ -99,8 +99,8 @@ class NativeModel:
         options = Options(cache=True)
         if limit := self._settings.answer_limit(prompt.max_tokens):
             options["max_tokens"] = limit
-        if self._settings.temperature is not None:
-            options["temperature"] = self._settings.temperature
+        if (temperature := self._settings.temperature_for(prompt.temperature)) is not None:
+            options["temperature"] = temperature
         if prompt.tools and not prompt.may_call:
             options["tool_choice"] = "none"
         if self._settings.kind == "anthropic" and self._model.profile.get("anthropic_binds_thinking_blocks"):

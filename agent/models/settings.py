@@ -105,6 +105,9 @@ class ModelSettings(Section):
     def window(self) -> int:
         return self.context_window or KINDS[self.kind].context_window
 
+    def temperature_for(self, wanted: float | None) -> float | None:
+        return self.temperature if wanted is None else wanted
+
     def answer_limit(self, asked: int | None) -> int | None:
         return min(filter(None, (asked, self.max_tokens)), default=None)
 
