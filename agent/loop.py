@@ -76,7 +76,7 @@ async def converse(
             await steer()
         if answer := _answer_of_a_tool(journal):
             dialogue.add({"role": "assistant", **answer})
-            return journal.text
+            return _with_footnotes(journal.text, journal)
         may_call = journal.rounds + 1 < max_rounds
         if follow_ups and (may_call or not journal.rounds):
             await follow_ups.take()
@@ -137,7 +137,12 @@ def _finish(dialogue: Dialogue, completion: Completion, *, out_of_rounds: bool) 
         dialogue.add({"role": "assistant", "content": "(Done.)", "_silent": True})
     else:
         raise ModelError("the answer was empty", EMPTY)
-    return journal.text + (CUT_SHORT if completion.cut_short else "")
+    return _with_footnotes(journal.text + (CUT_SHORT if completion.cut_short else ""), journal)
+
+
+def _with_footnotes(answer: str, journal: Journal) -> str:
+    """They stay out of the history, where a small model would take them for a part of every answer."""
+    return "\n\n".join(filter(None, [answer, *(message.pop("_footnote", "") for message in journal.messages)]))
 
 
 async def _ask(dialogue: Dialogue, model: Model, toolbox: Toolbox | None, may_call: bool, stream: Stream) -> Completion:

@@ -37,6 +37,8 @@ async def add_result(dialogue: Dialogue, turn: Turn, call_id: str, tool: str, re
     dialogue.journal.loaded += result.loads
     if result.answer:
         message["_answer"] = {"content": redact(storable(result.answer)), "_choices": list(map(redact, result.choices))}
+    if result.footnote and turn.kind == "chat":
+        message["_footnote"] = redact(storable(result.footnote))
     flags = {"_mistake": result.mistake, "_loads": result.loads, "_passing": result.passing, "_pinned": result.pinned}
     message |= {name: True for name, is_set in flags.items() if is_set}
     for file_id in result.pictures:

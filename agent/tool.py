@@ -62,6 +62,7 @@ class Result:
     plain: bool = False  # reaches the model without the wrapper for outside content, whatever its label
     answer: str = ""  # the turn ends with these words, and the model is not asked again
     choices: tuple[str, ...] = ()  # offered under that answer
+    footnote: str = ""  # Markdown that the person reads under the answer in a chat, whatever the model says
 
 
 @dataclass(frozen=True, slots=True)
