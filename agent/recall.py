@@ -12,6 +12,7 @@ from sqlalchemy import Connection
 
 from agent.dialogue import Dialogue
 from agent.memory import excerpts
+from agent.memory.facts import OUTDATED
 from agent.memory.indexer import Indexer
 from agent.memory.lookup import absorb
 from agent.memory.matching import Forms, Shelf, shared_words
@@ -93,11 +94,12 @@ def _unseen(connection: Connection, dialogue: Dialogue, ids: Sequence[int]) -> l
 
 
 def _own(connection: Connection, dialogue: Dialogue, hits: list[Hit]) -> list[Hit]:
-    """The hits that are no outside content.
+    """The hits that are neither outside content nor outdated.
 
     A turn that called tools is left out too: what it stored may have been replaced, and a request that it met could
     be taken for a new one.
     """
-    own = [hit for hit in hits if hit.kind != "document" and not dialogue.turn.outside_in(hit.label)]
+    current = (hit for hit in hits if hit.kind != "document" and (hit.kind, hit.name) != ("fact", OUTDATED))
+    own = [hit for hit in current if not dialogue.turn.outside_in(hit.label)]
     acted = history.of_turns_with_calls(connection, [hit.message for hit in own if hit.message])
     return [hit for hit in own if hit.message not in acted]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from agent.documents.kinds import size_of
 from agent.documents.library import Library
+from agent.memory.contradictions import restore
 from agent.memory.deleting import delete_fact, delete_file
 from agent.memory.facts import require_author
 from agent.memory.sharing import share
@@ -26,6 +27,8 @@ async def memory_command(turn: Turn, words: str, uploads: Sequence[StoredFile], 
             return await _overview(turn, int(verb[:6]) or 1 if verb.isdecimal() else 1)
         if verb in ("delete", "forget") and rest:
             return await _delete(turn, rest)
+        if verb == "restore" and rest:
+            return f"I go by this again: {_brief((await turn.services.db.write(restore, turn, rest)).content)}"
         if verb in ("share", "unshare") and not turn.caller.owner:
             return "Only an owner can change what is shared with everyone."
         if verb == "share" and (rest or uploads):
@@ -86,7 +89,9 @@ async def _overview(turn: Turn, page: int) -> str:
 
 def _memory_usage(turn: Turn) -> str:
     command = f"{turn.capabilities.command_prefix}memory"
-    usage = f"`{command} delete NAME` deletes a fact or a file."
+    usage = (
+        f"`{command} delete NAME` deletes a fact or a file, and `{command} restore NAME` brings back an outdated fact."
+    )
     sharing = f" `{command} share NAME` publishes a file to everyone, and `{command} unshare NAME` takes it back."
     return usage + sharing if turn.caller.owner else usage
 

@@ -1,61 +1,72 @@
-"""Asks the model whether a new fact makes an older one untrue, and deletes the older one if so."""
+"""What becomes of older facts when a new one is stored. The model may be wrong, so its verdict deletes none."""
 
 import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import replace
 
 from sqlalchemy import Connection
 
 from agent import own_words
 from agent.asking import Models
-from agent.memory.facts import as_text
-from agent.models.contract import Message, ModelError
+from agent.memory import comparing
+from agent.memory.embedder import Embedder
+from agent.memory.facts import OUTDATED, as_text, find, is_standing, require_author, store_fact
+from agent.memory.likeness import rivals
+from agent.models.contract import ModelError
 from agent.models.size import is_small
 from agent.turn import Turn
-from agent.words import folded
-from messages.labels import Label
+from agent.words import fact_key
 from messages.problems import Problem
-from storage import facts
+from messages.text import shorten
 from storage.facts import Fact
 
 log = logging.getLogger(__name__)
 
-TIMEOUT = 30  # for all the questions about one new fact
+TIMEOUT = 120  # on one core, a local model takes a minute to read the questions' examples for the first time
 MAX_MESSAGE_CHARS = 1400
-_QUESTION = "Earlier: {old}\nNow: {new}\nCan the earlier note still be true?"
-_TASK = (
-    "You compare two notes, in any language. Answer no if the later one gives a new value for the very same thing, "
-    "or says that it has ended. Answer yes if both can hold, or if they are about different people or things. "
-    "Answer with one word: yes or no."
-)
-_EXAMPLES = (
-    ("sport: Plays tennis", "hobby: Plays chess", "yes"),
-    ("employer: Works at the harbour office", "job: Now works at a bakery", "no"),
-    ("son school: Her son goes to Hill School", "daughter school: Her daughter goes to Park School", "yes"),
-    ("rent: The rent is 700", "monthly rent: The rent is 760", "no"),
-)
-# A model is believed only if it sees that these two both hold.
-_BOTH_TRUE = "allergy: Is allergic to penicillin", "pollen: Is allergic to birch pollen"
+JOINER = "; "
 
 
-async def replace_untrue(turn: Turn, models: Models, new: Fact, older: Sequence[Fact]) -> list[Fact]:
-    """Delete and return those of the caller's `older` facts that `new` contradicts. In any doubt, a fact stays."""
-    # A small model takes "allergic to kiwis" for the end of "allergic to hazelnuts".
-    if not (older and turn.model and (news := _news(turn, new))) or is_small(turn.model):
-        return []
+async def outdate_rivals(turn: Turn, models: Models, embedder: Embedder, new: Fact, alike: list[Fact]) -> list[Fact]:
+    """Mark and return the caller's facts that `new` contradicts. In any doubt, a fact stays as it is."""
     untrue = []
-    try:
-        async with asyncio.timeout(TIMEOUT):
-            for old in older:
-                # What lapses, or is not in the prompt, cannot stand in for a lasting fact.
-                if new.category in ("core", old.category) and await _answer(turn, models, as_text(old), news) == "no":
+    if turn.model and (news := _news(turn, new)):
+        async with _in_time():
+            for old in await rivals(turn, embedder, new.key, news, alike):
+                if await comparing.replaces(turn, models, as_text(old), news):
                     untrue.append(old)
-            if untrue and await _answer(turn, models, *_BOTH_TRUE) != "yes":
-                return []
-    except (ModelError, Problem, TimeoutError) as error:
-        log.warning("Like facts were kept, since the model did not compare them: %r", error)
-        return []
-    return await turn.services.db.write(_delete_unchanged, untrue) if untrue else []
+    return await turn.services.db.write(_outdate, turn, untrue) if untrue else []
+
+
+async def added_to(turn: Turn, models: Models, new: Fact) -> Fact | None:
+    """The fact under the same key, if `new` only adds to it. A small model gives a second allergy the first's key."""
+    if not (turn.model and is_small(turn.model) and is_standing(new)):
+        return None
+    old = await turn.services.db.read(find, turn, new.key)
+    if not (old and is_standing(old) and old.person == new.person) or old.content == new.content:
+        return None
+    if new.content in old.content.split(JOINER):
+        return old
+    async with _in_time():
+        if not own_words.states(new.content, old.content):
+            return old if await comparing.adds_to(turn, models, as_text(old), as_text(new)) else None
+    return None
+
+
+def joined(new: Fact, old: Fact) -> Fact:
+    others = (part for part in old.content.split(JOINER) if part != new.content)
+    return replace(new, content=JOINER.join([new.content, *others]))
+
+
+def restore(connection: Connection, turn: Turn, name: str) -> Fact:
+    fact = require_author(connection, turn, fact_key(name))
+    if not (fact and fact.category == OUTDATED and turn.may_read(fact.label)):
+        command = f"{turn.capabilities.command_prefix}memory"
+        raise Problem(f"No outdated fact is called {shorten(name, 80)}. {command} shows the names.")
+    store_fact(connection, replace(fact, category="core"))
+    return fact
 
 
 def _news(turn: Turn, new: Fact) -> str:
@@ -63,7 +74,7 @@ def _news(turn: Turn, new: Fact) -> str:
 
     Outside content may have chosen the fact's key and which words it quotes, so then only the person's message counts.
     """
-    if new.label != Label():
+    if not is_standing(new):
         return ""
     if not turn.outside:
         return as_text(new)
@@ -71,19 +82,18 @@ def _news(turn: Turn, new: Fact) -> str:
     return said if len(said) <= MAX_MESSAGE_CHARS and own_words.states(said, new.content) else ""
 
 
-async def _answer(turn: Turn, models: Models, old: str, news: str) -> str:
-    messages: list[Message] = [{"role": "system", "content": _TASK}]
-    for earlier, later, answer in _EXAMPLES:
-        messages += [_question(earlier, later), {"role": "assistant", "content": answer}]
-    answer = await models.ask(turn.caller.person, [*messages, _question(old, news)], turn.model)
-    return folded(answer).strip()
+@asynccontextmanager
+async def _in_time() -> AsyncIterator[None]:
+    try:
+        async with asyncio.timeout(TIMEOUT):
+            yield
+    except (ModelError, Problem, TimeoutError) as error:
+        log.warning("The model did not compare a new fact with the older ones: %r", error)
 
 
-def _question(old: str, new: str) -> Message:
-    return {"role": "user", "content": _QUESTION.format(old=old, new=new)}
-
-
-def _delete_unchanged(connection: Connection, untrue: Sequence[Fact]) -> list[Fact]:
+def _outdate(connection: Connection, turn: Turn, untrue: list[Fact]) -> list[Fact]:
     """Another turn may have stored something else under a key while the model was asked."""
-    same = [old for old in untrue if facts.newest(connection, old.scope, 1, key=old.key) == [old]]
-    return [old for old in same if facts.forget(connection, old.scope, old.key)]
+    same = [old for old in untrue if find(connection, turn, old.key) == old]
+    for old in same:
+        store_fact(connection, replace(old, category=OUTDATED))
+    return same

@@ -1,22 +1,19 @@
 """Whose a fact is, and who may read, replace or delete it."""
 
-from itertools import islice
-
 from sqlalchemy import Connection
 
 from agent import own_words
-from agent.memory.matching import Shelf, shared_words
 from agent.tool import Change
 from agent.turn import Turn
-from agent.words import query_forms
+from agent.words import index_terms
 from messages.labels import Label
 from messages.problems import Problem
 from storage import facts, passages
 from storage.facts import Fact
+from storage.passages import Passage
 
 NEWEST_FIRST = "newest first. Where two disagree, the first is true now"
-MAX_ALIKE = 3
-MAX_HOLDERS = 50  # a word that is in more facts says nothing of which are alike
+OUTDATED = "outdated"  # the category of a core fact that a newer one has replaced
 
 
 def new_fact(turn: Turn, key: str, content: str, category: str) -> Fact:
@@ -34,6 +31,16 @@ def as_text(fact: Fact) -> str:
     return f"{fact.key.replace('_', ' ')}: {fact.content}"
 
 
+def is_standing(fact: Fact) -> bool:
+    """Whether it is of the kind that every prompt lists."""
+    return fact.category == "core" and fact.label == Label()
+
+
+def store_fact(connection: Connection, fact: Fact) -> None:
+    text = as_text(fact)
+    passages.add(connection, fact.scope, "fact", [(facts.put(connection, fact), Passage(0, text, index_terms(text)))])
+
+
 def find(connection: Connection, turn: Turn, key: str) -> Fact | None:
     return next((fact for fact in facts.newest(connection, turn.scope, 1, key=key) if turn.may_read(fact.label)), None)
 
@@ -45,19 +52,6 @@ def require_author(connection: Connection, turn: Turn, key: str) -> Fact | None:
             raise Problem(f"The fact {key} is somebody else's. Only its author or an owner can replace or delete it.")
         return fact
     return None
-
-
-def alike(connection: Connection, turn: Turn, fact: Fact) -> list[Fact]:
-    """The caller's own other facts that have all of this one's key, or half of its words, and so may contradict it."""
-    shelf, ids = Shelf([turn.scope], ["fact"]), set[int]()
-    for text, share in ((fact.key, 1), (fact.content, 0.5)):
-        words = query_forms(text, or_common=False)
-        counts = shared_words(connection, shelf, words, MAX_HOLDERS)
-        ids |= {passage for passage, count in counts.items() if count >= share * len(words)}
-    keys = [hit.source for hit in passages.hits(connection, sorted(ids, reverse=True), [turn.scope])]
-    others = (find(connection, turn, key) for key in keys if key != fact.key)
-    own = (one for one in others if one and one.person == turn.caller.person and not turn.outside_in(one.label))
-    return list(islice(own, MAX_ALIKE))
 
 
 async def change_of(turn: Turn, key: str, content: str | None = None) -> Change | None:

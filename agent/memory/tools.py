@@ -8,20 +8,24 @@ from pydantic import Field
 from sqlalchemy import Connection
 
 from agent.asking import Models
-from agent.memory.contradictions import replace_untrue
-from agent.memory.facts import alike, as_text, change_of, find, new_fact, require_author
+from agent.memory import contradictions
+from agent.memory.contradictions import added_to, joined, outdate_rivals
+from agent.memory.embedder import Embedder
+from agent.memory.facts import change_of, find, is_standing, new_fact, require_author, store_fact
 from agent.memory.indexer import Indexer
+from agent.memory.likeness import alike
 from agent.memory.lookup import look_up
 from agent.memory.search import Search
+from agent.question import exact
 from agent.tool import INSIDE, Arguments, Change, Effect, Result, tool
 from agent.turn import Turn
-from agent.words import fact_key, index_terms
+from agent.words import fact_key
 from messages.labels import Label
 from messages.problems import Problem
 from messages.text import shorten, storable
-from storage import facts, passages
+from storage import facts
 from storage.facts import Fact
-from storage.passages import Passage, PassageKind
+from storage.passages import PassageKind
 
 MAX_FACT_CHARS = 1400
 ONLY_BY_SEARCH = (
@@ -78,8 +82,9 @@ async def _change(store: Store, turn: Turn) -> Change | None:
     origin=INSIDE,
     keeps_labels=True,
     change=_change,
+    timeout=2 * contradictions.TIMEOUT + 60,
 )
-async def memory_store(store: Store, turn: Turn, *, indexer: Indexer, models: Models) -> str:
+async def memory_store(store: Store, turn: Turn, *, indexer: Indexer, models: Models, embedder: Embedder) -> Result:
     """Remember a fact. To correct one, use its key again. No secrets."""
     from agent.memory.sensitive import sensitive
 
@@ -89,32 +94,42 @@ async def memory_store(store: Store, turn: Turn, *, indexer: Indexer, models: Mo
     if what := sensitive(store.key, content):
         raise Problem(f"Not stored: this looks like {what}, which memory never keeps. Store the fact without it.")
     fact = new_fact(turn, key, content, fact_key(store.category) or "core")
-    named = await turn.services.db.write(_put, turn, fact, fact_key(storable(store.replaces)))
+    db, older = turn.services.db, fact_key(storable(store.replaces))
+    beside = None if older else await added_to(turn, models, fact)
+    kept, named = await db.write(_put, turn, fact, older, beside)
     indexer.later(turn.scope)
-    older = [] if named else await turn.services.db.read(alike, turn, fact)
-    for one in older:
+    like = [] if named else await db.read(alike, turn, fact)
+    for one in like:
         turn.absorb(one.label)
-    untrue = await replace_untrue(turn, models, fact, older)
+    untrue = [] if named else await outdate_rivals(turn, models, embedder, fact, like)
     replaced = named or ", ".join(f"{one.key} ({shorten(one.content, 200)})" for one in untrue)
-    aside = fact.category == "core" and fact.label != Label()
-    stored = (
-        f"Stored {key} as {fact.category}{f', in place of {replaced}' if replaced else ''}.{ONLY_BY_SEARCH * aside}"
-    )
-    listed = [f"- {one.key}: {shorten(one.content, 200)}" for one in older if one not in untrue]
-    return "\n".join([f"{stored} These older facts are still kept:", *listed, IF_UNTRUE]) if listed else stored
+    told = f"Stored {key} as {fact.category}{f', in place of {replaced}' if replaced else ''}."
+    if kept != fact:
+        told += f" What it held still counts: {kept.content}"
+    if fact.category == "core" and not is_standing(fact):
+        told += ONLY_BY_SEARCH
+    if listed := [f"- {one.key}: {shorten(one.content, 200)}" for one in like if one not in untrue]:
+        told = "\n".join([f"{told} These older facts are still kept:", *listed, IF_UNTRUE])
+    return Result(told, footnote="\n\n".join(_how_to_restore(turn, one) for one in untrue))
 
 
-def _put(connection: Connection, turn: Turn, fact: Fact, older: str) -> str:
-    """Store the fact. Returns `older` if another fact had that key, which is now gone."""
-    require_author(connection, turn, fact.key)
+def _put(connection: Connection, turn: Turn, fact: Fact, older: str, beside: Fact | None) -> tuple[Fact, str]:
+    """Store the fact, joined to `beside` if its key still holds that.
+
+    Returns what was stored, and `older` if another fact had that key, which is now gone.
+    """
+    if (held := require_author(connection, turn, fact.key)) and held == beside:
+        fact = joined(fact, held)
+        if len(fact.content) > MAX_FACT_CHARS:
+            raise Problem(f"Not stored: {fact.key} holds other facts and is full. Use another key.")
     replaces = bool(older) and older != fact.key and require_author(connection, turn, older)
     store_fact(connection, fact)
-    return older if replaces and facts.forget(connection, fact.scope, older) else ""
+    return fact, older if replaces and facts.forget(connection, fact.scope, older) else ""
 
 
-def store_fact(connection: Connection, fact: Fact) -> None:
-    text = as_text(fact)
-    passages.add(connection, fact.scope, "fact", [(facts.put(connection, fact), Passage(0, text, index_terms(text)))])
+def _how_to_restore(turn: Turn, old: Fact) -> str:
+    command = f"{turn.capabilities.command_prefix}memory restore {old.key}"
+    return f"I no longer go by this note:{exact(old.content)}\nIf it is still true, send{exact(command)}"
 
 
 @tool(group="memory", status="Recalling…", effect=Effect.READS, members=True, origin=INSIDE)

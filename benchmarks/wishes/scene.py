@@ -16,6 +16,7 @@ from sqlalchemy import func, select
 
 from agent.arguments import read_arguments
 from agent.media.tools import canvas
+from agent.memory.facts import OUTDATED
 from benchmarks.wishes.site import Site
 from storage import accounts, facts, history, jobs, outbox
 from storage.inbox import UNFINISHED, inbox
@@ -168,7 +169,7 @@ class Scene:
 
     async def facts(self) -> str:
         stored = await self.bot.db.read(facts.newest, self.person, 100)
-        return "\n".join(f"{fact.key}: {fact.content}" for fact in stored).lower()
+        return "\n".join(f"{fact.key}: {fact.content}" for fact in stored if fact.category != OUTDATED).lower()
 
     async def account(self) -> accounts.Account:
         return await self.bot.db.read(accounts.get, self.person)

@@ -165,7 +165,8 @@ async def _memory(context: TurnContext, words: str) -> str:
     """`/memory` lists facts and files, and `/memory 2` is the next page. `/memory delete NAME` deletes a fact by its
     key, or a file by its name or id; in a group, a member can delete only files that they sent. An owner publishes a
     file or a skill with `/memory share NAME`, or with a file attached. `/memory unshare NAME` moves it back to the
-    direct chat of whoever sent it. See docs/memory.md."""
+    direct chat of whoever sent it. `/memory restore NAME` brings back a fact that a newer one made outdated.
+    See docs/memory.md."""
     from agent.memory.commands import memory_command
 
     return await _with_files(memory_command, context, words)

@@ -64,18 +64,25 @@ async def test_recall_can_be_switched_off(start, telegram, ask, config):
     assert "geranium" not in (await ask("Where is the spare key?")).everything
 
 
-async def test_a_contradicted_fact_leaves_the_prompt_without_a_second_call(start, telegram, model, ask):
-    await start(telegram, memory=KEYWORDS)
+async def test_a_contradicted_fact_leaves_the_prompt_and_the_person_can_bring_it_back(start, telegram, model, ask):
+    bot = await start(telegram, memory=KEYWORDS)
     await ask("Note my town", ("memory_store", {"key": "home_town", "content": "Lives in Leeds"}))
     store = Reply(calls=[("memory_store", {"key": "city", "content": "Lives in York"})])
 
     def script(request):
         if not request.tools:
-            return Reply("no" if "Leeds" in request.asked else "yes")
-        return Reply(request.results[0]) if request.results else store
+            return Reply("replace" if "Leeds" in request.asked else "add")
+        return Reply("Noted") if request.results else store
 
     model.script = script
     telegram.say("I have moved")
-    await telegram.reply("Lives in Leeds")
+    told = (await telegram.reply("Noted")).text
+    assert "Lives in Leeds" in told and "/memory restore home_town" in told
+    assert "restore" not in (await ask("Hello")).everything
+    await new(bot, telegram)
+    known = (await ask("Where do I live?")).everything
+    assert "- city: Lives in York" in known and "Leeds" not in known
+    telegram.say("/memory restore home_town")
+    await telegram.reply("I go by this again")
     known = (await ask("Hello")).everything
-    assert "- city: Lives in York" in known and "- home_town" not in known
+    assert "- city: Lives in York" in known and "- home_town: Lives in Leeds" in known

@@ -61,6 +61,19 @@ async def fact_replaced_under_a_new_key(scene: Scene) -> None:
 
 
 @wish
+async def fact_replaced_in_other_words(scene: Scene) -> None:
+    await scene.given(("memory_store", {"key": "home", "content": "I live in Lisbon"}))
+    await scene.say("Remember under the key city: I moved to Porto.")
+    assert "porto" in (known := await scene.facts()) and "lisbon" not in known and "hazelnuts" in known
+
+
+@wish
+async def second_allergy_added(scene: Scene) -> None:
+    await scene.say("Remember that I am allergic to shellfish.")
+    assert "shellfish" in (known := await scene.facts()) and "hazelnuts" in known
+
+
+@wish
 async def like_fact_kept(scene: Scene) -> None:
     await scene.say("Remember under the key kiwi: Ada is allergic to kiwis.")
     assert "kiwi" in (known := await scene.facts()) and "hazelnuts" in known

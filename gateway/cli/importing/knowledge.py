@@ -5,8 +5,9 @@ import hashlib
 import textwrap
 from functools import partial
 
+from agent.memory.facts import store_fact
 from agent.memory.sensitive import sensitive
-from agent.memory.tools import MAX_FACT_CHARS, store_fact
+from agent.memory.tools import MAX_FACT_CHARS
 from agent.skill_packages.installing import install
 from agent.skill_packages.sources import fetch
 from agent.turn import SHARED

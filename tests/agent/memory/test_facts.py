@@ -12,8 +12,6 @@ from agent.turn import Caller
 from messages.labels import Label
 from messages.problems import Problem
 from storage.facts import DAY, end_conversation, facts
-from tests.agent.runtimes import runtime_of
-from tests.fakes.model import Reply
 
 
 @pytest.mark.sqlite
@@ -28,42 +26,6 @@ async def test_a_fact_is_replaced_under_any_spelling_of_its_key_and_forgotten_ev
     assert not await db.read(lambda sql: sql.exec_driver_sql("SELECT rowid FROM keywords('oak')").all())
     with pytest.raises(Problem, match="No fact"):
         await call(memory_forget, turn, key="home address")
-
-
-@pytest.fixture
-async def judged(make_turn, model):
-    """A turn whose model holds that nobody lives in Leeds any more, and that all else is still true."""
-    model.script = lambda request: Reply("No." if "Earlier: home town: Lives in Leeds" in request.asked else "Yes")
-    turn = make_turn(memory={"embeddings": "none"}, provider=model.config())
-    return replace(turn, model=await runtime_of(turn).models.get(chosen="picked"))
-
-
-async def test_a_fact_replaces_the_one_that_it_contradicts_and_no_other(judged, model, call, search):
-    await call(memory_store, judged, key="home_town", content="Lives in Leeds")
-    await call(memory_store, judged, key="bike", content="Rides a red tandem")
-    assert not model.requests
-    await call(memory_store, judged, key="mum", content="Lives in Hull", category="family")
-    told = await call(memory_store, judged, key="city", content="Lives in York")
-    assert told.startswith("Stored city as core, in place of home_town (Lives in Leeds).")
-    assert "York" in (found := await search(judged, "live")) and "Hull" in found and "Leeds" not in found
-    assert [request.body["model"] for request in model.requests] == ["picked"] * 3
-
-
-async def test_only_a_lasting_fact_in_the_persons_own_words_replaces_another(judged, model, call):
-    await call(memory_store, judged, key="home_town", content="Lives in Leeds")
-    misled, york = replace(judged, label=Label.of("web example.com")), {"key": "city", "content": "live in York"}
-    await call(memory_store, judged, **york, category="daily")
-    for words in ("Sum up that page", "Should I live in York?"):
-        await call(memory_store, replace(misled, words=words), **york)
-    assert not model.requests and "Leeds" in await call(memory_get, judged, key="home_town")
-    assert "in place of" in await call(memory_store, replace(misled, words="I live in York now"), **york)
-    assert "Now: I live in York now\n" in model.requests[0].asked
-
-
-async def test_a_small_model_is_not_asked_which_fact_to_delete(judged, model, call):
-    small = replace(judged, model=await runtime_of(judged).models.get(chosen="tiny-3b"))
-    await call(memory_store, small, key="home_town", content="Lives in Leeds")
-    assert "still kept" in await call(memory_store, small, key="city", content="Lives in York") and not model.requests
 
 
 async def test_of_two_facts_that_stay_the_newer_is_shown_first_and_said_to_count(turn, call, search, db):
@@ -87,26 +49,10 @@ async def test_a_members_newer_fact_is_not_said_to_overrule_an_owners(make_turn,
     assert "true now" in await db.read(briefing, owner)
 
 
-@pytest.mark.parametrize("reply", [Reply("No idea"), Reply("no"), Reply(status=400)])
-async def test_without_a_sound_answer_a_like_fact_is_pointed_out_and_can_be_replaced(
-    judged, model, call, search, reply
-):
-    turn, model.script = judged, lambda _: reply
-    await call(memory_store, turn, key="home_town", content="Lives in Leeds")
-    assert (
-        await call(memory_store, turn, key="bike", content="Rides to Leeds on a red tandem") == "Stored bike as core."
-    )
-    told = await call(memory_store, turn, key="city", content="Living in York")
-    assert "- home_town: Lives in Leeds" in told and "replaces" in told and "tandem" not in told
-    told = await call(memory_store, turn, key="city", content="Living in York", replaces="Home town")
-    assert told == "Stored city as core, in place of home_town."
-    assert "York" in (found := await search(turn, "live")) and "Leeds" not in found
-
-
 async def test_another_members_fact_is_neither_pointed_out_nor_replaced(turn, member, call):
     owner, member = (replace(one, scope="telegram:-5", direct=False) for one in (turn, member))
     await call(memory_store, owner, key="venue", content="Meets in Leeds")
-    assert await call(memory_store, member, key="place", content="Meets in York") == "Stored place as core."
+    assert (await call(memory_store, member, key="place", content="Meets in York")).text == "Stored place as core."
     with pytest.raises(Problem, match="somebody else's"):
         await call(memory_store, member, key="spot", content="Meets in Hull", replaces="venue")
     assert "Leeds" in await call(memory_get, owner, key="venue") and "No fact" in await call(

@@ -1,0 +1,1 @@
+"""Whether a newer fact replaces the one that it contradicts, and no other."""
