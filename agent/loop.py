@@ -16,6 +16,7 @@ from agent.models.contract import Completion, Message, Model, ModelError, Overfl
 from agent.models.size import is_small
 from agent.models.tokens import estimate
 from agent.prompt import for_provider
+from agent.repeating import GIVE_UP, is_stuck
 from agent.small_models import laid_out, led_through
 from agent.system_prompt import system_prompt
 from agent.tool import Effect
@@ -25,6 +26,7 @@ EMPTY = "The model gave an empty answer. Please try again."
 CUT_SHORT = "\n\n_(The answer was cut short by the model's length limit or content filter.)_"
 LAST_ROUND = "\n\n[You can make no more calls in this turn. Say what is done, and what is left to do.]"
 OUT_OF_ROUNDS = "_(I reached my limit of steps for one message, so this may be unfinished.)_"
+KEPT_FAILING = "_(The same step kept failing, so I stopped before I had finished. Try other words, or more detail.)_"
 
 
 class TurnListener(Stream, Protocol):
@@ -77,11 +79,12 @@ async def converse(
         if answer := _answer_of_a_tool(journal):
             dialogue.add({"role": "assistant", **answer})
             return _with_footnotes(journal.text, journal)
-        may_call = journal.rounds + 1 < max_rounds
+        stuck = is_small(model) and is_stuck(journal.messages)  # a large model tries again for a reason
+        may_call, note = journal.rounds + 1 < max_rounds and not stuck, GIVE_UP if stuck else LAST_ROUND
         if follow_ups and (may_call or not journal.rounds):
             await follow_ups.take()
-        if not may_call and journal.rounds and not journal.messages[-1]["content"].endswith(LAST_ROUND):
-            journal.messages[-1]["content"] += LAST_ROUND
+        if not may_call and journal.rounds and not journal.messages[-1]["content"].endswith(note):
+            journal.messages[-1]["content"] += note
         completion = await _ask(dialogue, model, toolbox, may_call, listener)
         message = completion.message
         if follow_ups and may_call and await _is_overtaken(completion, toolbox, follow_ups):
@@ -96,7 +99,8 @@ async def converse(
         dialogue.add(message)
         listener.keep()
 
-    return _finish(dialogue, completion, out_of_rounds=not may_call and journal.rounds > 1)
+    cut_off = KEPT_FAILING if stuck else OUT_OF_ROUNDS if not may_call and journal.rounds > 1 else ""
+    return _finish(dialogue, completion, cut_off)
 
 
 def offered_choices(journal: Journal) -> list[str]:
@@ -121,16 +125,16 @@ async def _is_overtaken(completion: Completion, toolbox: Toolbox | None, follow_
 
 
 def was_cut_off(journal: Journal) -> bool:
-    """Whether a turn that has ended did so because its rounds ran out."""
+    """Whether a turn that has ended did so because its rounds ran out, or a call kept failing."""
     return "_cut_off" in journal.messages[-1]
 
 
-def _finish(dialogue: Dialogue, completion: Completion, *, out_of_rounds: bool) -> str:
+def _finish(dialogue: Dialogue, completion: Completion, cut_off: str) -> str:
     journal, message = dialogue.journal, completion.message
     message.pop("tool_calls", None)
     text = (message.get("content") or "").strip()
-    if out_of_rounds:
-        dialogue.add({"role": "assistant", "content": f"{text}\n\n{OUT_OF_ROUNDS}".strip(), "_cut_off": True})
+    if cut_off:
+        dialogue.add({"role": "assistant", "content": f"{text}\n\n{cut_off}".strip(), "_cut_off": True})
     elif text:
         dialogue.add(message)
     elif journal.replied or journal.text:

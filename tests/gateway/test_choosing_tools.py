@@ -291,6 +291,25 @@ async def test_when_rounds_run_out_the_model_and_the_person_are_told(start, tele
     assert "no more calls" in model.requests[-1].results[-1] and "no more calls" not in model.requests[-2].everything
 
 
+MISSING, OTHER, WORKS = ("cron_remove", {"id": 7}), ("cron_remove", {"id": 8}), ("cron_list", {})
+
+
+@pytest.mark.parametrize(
+    ("calls", "made"),
+    [([MISSING], 3), ([MISSING, OTHER], 5), ([MISSING, MISSING, WORKS], 6), ([WORKS], 6)],
+)
+async def test_a_small_model_that_repeats_a_failing_call_is_stopped(start, telegram, model, calls, made):
+    def script(request):
+        return Reply(calls=[calls[len(request.results) % len(calls)]]) if request.may_call else Reply("No luck")
+
+    model.script = script
+    await start(telegram, provider=model.config() | {"model": "tiny-3b"}, agent={"max_tool_rounds": 7})
+    telegram.say("Cancel my reminder")
+    answer, results = (await telegram.reply("No luck")).text, model.requests[-1].results
+    assert len(results) == made
+    assert ("kept failing" in answer) == ("keeps failing" in results[-1]) == (made < 6)
+
+
 async def test_a_sub_agent_that_was_cut_off_has_not_finished(start, telegram, model):
     def script(request):
         if "You are a sub-agent" in request.asked:
