@@ -54,13 +54,18 @@ def require_author(connection: Connection, turn: Turn, key: str) -> Fact | None:
     return None
 
 
-async def change_of(turn: Turn, key: str, content: str | None = None) -> Change | None:
-    """What a person would lose if the fact were replaced with `content`, or deleted. None if nothing."""
+async def change_of(turn: Turn, key: str, new: Fact | None = None) -> Change | None:
+    """What a person would lose if the fact were replaced with `new`, or deleted. None if nothing."""
     old = await turn.services.db.read(require_author, turn, key)
-    if not old or old.content == content:
+    if not old or (new and _is_as_good(new, old)):
         return None
     # A model may update its own notes on outside content. Deleting one also erases history, so that always counts.
-    if content is not None and old.label.places and old.person == turn.caller.person:
+    if new and old.label.places and old.person == turn.caller.person:
         return None
     name = key.replace("_", " ")
     return Change((key, name), (name, old.content), replaces=True, in_listings=True)
+
+
+def _is_as_good(new: Fact, old: Fact) -> bool:
+    """The same words are lost all the same if they now lapse, or leave the prompt."""
+    return new.content == old.content and (is_standing(new) or (new.category == old.category and not is_standing(old)))

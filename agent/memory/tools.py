@@ -62,10 +62,14 @@ class Look(Arguments):
     scope: Literal["all", "documents", "chats"] = "all"
 
 
+def _fact(store: Store, turn: Turn) -> Fact:
+    key, content = fact_key(storable(store.key)), storable(store.content).strip()
+    return new_fact(turn, key, content, fact_key(store.category) or "core")
+
+
 async def _change(store: Store, turn: Turn) -> Change | None:
-    key, older = fact_key(storable(store.key)), fact_key(storable(store.replaces))
-    content = storable(store.content).strip()
-    changes = [change for one in {key, older} - {""} if (change := await change_of(turn, one, content))]
+    new, older = _fact(store, turn), fact_key(storable(store.replaces))
+    changes = [change for one in {new.key, older} - {""} if (change := await change_of(turn, one, new))]
     # A message that names one of two facts does not ask for the loss of both.
     return Change(replaces=True) if len(changes) > 1 else next(iter(changes), None)
 
@@ -88,12 +92,11 @@ async def memory_store(store: Store, turn: Turn, *, indexer: Indexer, models: Mo
     """Remember a fact. To correct one, use its key again. No secrets."""
     from agent.memory.sensitive import sensitive
 
-    key, content = fact_key(storable(store.key)), storable(store.content).strip()
-    if not key or not content:
+    fact = _fact(store, turn)
+    if not fact.key or not fact.content:
         raise Problem("Nothing was stored: the key and the content each need some text.")
-    if what := sensitive(store.key, content):
+    if what := sensitive(store.key, fact.content):
         raise Problem(f"Not stored: this looks like {what}, which memory never keeps. Store the fact without it.")
-    fact = new_fact(turn, key, content, fact_key(store.category) or "core")
     db, older = turn.services.db, fact_key(storable(store.replaces))
     beside = None if older else await added_to(turn, models, fact)
     kept, named = await db.write(_put, turn, fact, older, beside)
@@ -103,7 +106,7 @@ async def memory_store(store: Store, turn: Turn, *, indexer: Indexer, models: Mo
         turn.absorb(one.label)
     untrue = [] if named else await outdate_rivals(turn, models, embedder, fact, like)
     replaced = named or ", ".join(f"{one.key} ({shorten(one.content, 200)})" for one in untrue)
-    told = f"Stored {key} as {fact.category}{f', in place of {replaced}' if replaced else ''}."
+    told = f"Stored {fact.key} as {fact.category}{f', in place of {replaced}' if replaced else ''}."
     if kept != fact:
         told += f" What it held still counts: {kept.content}"
     if fact.category == "core" and not is_standing(fact):

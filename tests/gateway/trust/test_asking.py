@@ -52,6 +52,8 @@ def write(path, content="new"):
         ("Forget my allergy", ("memory_forget", {"key": "allergy"}), False),
         ("Is it bad for my allergy?", ("memory_forget", {"key": "allergy"}), True),
         ("thanks", ("memory_store", ALLERGY | {"content": "thanks"}), True),
+        ("thanks", ("memory_store", ALLERGY), True),
+        ("thanks", ("memory_store", ALLERGY | {"category": "daily"}), True),
         ("I have moved to Tokyo", TOKYO, False),
         ("Is it from Tokyo?", TOKYO, True),
         ("go on", ("settings", {"name": "voice", "value": "on"}), True),
