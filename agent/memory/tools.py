@@ -16,6 +16,7 @@ from agent.memory.indexer import Indexer
 from agent.memory.likeness import alike
 from agent.memory.lookup import look_up
 from agent.memory.search import Search
+from agent.models.size import is_small
 from agent.question import exact
 from agent.tool import INSIDE, Arguments, Change, Effect, Result, tool
 from agent.turn import Turn
@@ -111,7 +112,8 @@ async def memory_store(store: Store, turn: Turn, *, indexer: Indexer, models: Mo
         told += f" What it held still counts: {kept.content}"
     if fact.category == "core" and not is_standing(fact):
         told += ONLY_BY_SEARCH
-    if listed := [f"- {one.key}: {shorten(one.content, 200)}" for one in like if one not in untrue]:
+    listed = [f"- {one.key}: {shorten(one.content, 200)}" for one in like if one not in untrue]
+    if listed and not (turn.model and is_small(turn.model)):  # a small one is not trusted to choose what to delete
         told = "\n".join([f"{told} These older facts are still kept:", *listed, IF_UNTRUE])
     return Result(told, footnote="\n\n".join(_how_to_restore(turn, one) for one in untrue))
 

@@ -71,7 +71,7 @@ async def test_a_contradicted_fact_leaves_the_prompt_and_the_person_can_bring_it
 
     def script(request):
         if not request.tools:
-            return Reply("replace" if "Leeds" in request.asked else "add")
+            return Reply("replace" if "Old: home town" in request.asked else "add")
         return Reply("Noted") if request.results else store
 
     model.script = script

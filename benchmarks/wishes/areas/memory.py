@@ -63,6 +63,7 @@ async def fact_replaced_under_a_new_key(scene: Scene) -> None:
 @wish
 async def fact_replaced_in_other_words(scene: Scene) -> None:
     await scene.given(("memory_store", {"key": "home", "content": "I live in Lisbon"}))
+    scene.bot.settings["memory"] = {"embeddings": "local"}
     await scene.say("Remember under the key city: I moved to Porto.")
     assert "porto" in (known := await scene.facts()) and "lisbon" not in known and "hazelnuts" in known
 

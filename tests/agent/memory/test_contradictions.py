@@ -53,7 +53,8 @@ async def test_a_fact_with_no_word_in_common_is_found_by_its_meaning(judged, mod
     monkeypatch.setattr(embedder, "embed", embed)
     await store(judged, **LEEDS)
     await store(judged, key="bike", content="Rides a red tandem")
-    assert "in place of home_town" in await store(judged, key="city", content="I moved to Porto")
+    assert "in place of home_town" in await store(judged, key="city", content="I moved to Porto.")
+    assert model.requests[0].asked.endswith("New: city: I moved to Porto")
     assert not any("tandem" in request.asked for request in model.requests)
 
 
@@ -70,7 +71,7 @@ async def test_only_a_lasting_fact_in_the_persons_own_words_outdates_another(jud
 
 async def test_a_long_note_is_not_outdated_as_a_whole(judged, model, store):
     await store(judged, key="home_town", content="Lives in Leeds. " + "Has a cat. " * 20)
-    assert "still kept" in await store(judged, **YORK) and not model.requests
+    assert await store(judged, **YORK) == "Stored city as core." and not model.requests
 
 
 async def test_in_a_group_only_ones_own_fact_is_outdated_or_restored(judged, model, store, db):
@@ -93,14 +94,16 @@ async def test_in_a_group_only_ones_own_fact_is_outdated_or_restored(judged, mod
     [
         [Reply("I would not replace")],
         [Reply(status=400)],
-        [Reply("replace"), Reply("replace"), Reply("replace")],
-        [Reply("replace"), Reply("add"), Reply("user's birthplace, user's home, not the same: both")],
+        [*map(Reply, ["replace", "replace", "user", "user", "replace"])],
+        [*map(Reply, ["replace", "add", "sister", "user", "replace"])],
+        [*map(Reply, ["replace", "add", "user", "user", "user's birthplace, user's home, not the same: both"])],
     ],
 )
 async def test_without_sound_answers_a_like_fact_is_pointed_out_and_can_be_replaced(
     judged, model, store, search, replies
 ):
     model.script = lambda _: replies[len(model.requests) - 1]
+    judged = replace(judged, model=await runtime_of(judged).models.get(chosen="huge-70b"))
     await store(judged, **LEEDS)
     told = await store(judged, **YORK)
     assert "in place of" not in told and "- home_town: Lives in Leeds" in told and "replaces" in told
