@@ -14,6 +14,7 @@ from storage.schema import RowId, label_column, metadata
 
 MAX_FACTS = 10_000
 DAY = 86_400
+OUTDATED = "outdated"  # the category of a core fact that a newer one has replaced
 
 facts = Table(
     "facts",

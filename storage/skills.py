@@ -24,7 +24,7 @@ from messages.labels import Label
 from storage import lock_names
 from storage.chat_settings import chat_settings
 from storage.compiled import rows
-from storage.facts import facts
+from storage.facts import OUTDATED, facts
 from storage.files import files
 from storage.history import history
 from storage.locking import require
@@ -84,7 +84,9 @@ _core = (
 )
 _holds_more = (
     select(history.c.id).where(history.c.scope == _scope).limit(1).offset(bindparam("loaded")).exists()
-    | select(facts.c.id).where(facts.c.scope == _scope, facts.c.category != "core").exists()
+    | select(facts.c.id)
+    .where(facts.c.scope == _scope, facts.c.category != "core", facts.c.category != OUTDATED)
+    .exists()
     | select(files.c.id)
     .where((files.c.scope == _scope) | (files.c.scope == bindparam("shared")), files.c.document)
     .exists()

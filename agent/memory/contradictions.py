@@ -12,7 +12,7 @@ from agent import own_words
 from agent.asking import Models
 from agent.memory import comparing
 from agent.memory.embedder import Embedder
-from agent.memory.facts import OUTDATED, as_text, find, is_standing, require_author, store_fact
+from agent.memory.facts import as_text, find, is_standing, require_author, store_fact
 from agent.memory.likeness import rivals
 from agent.models.contract import ModelError
 from agent.models.size import is_small
@@ -20,7 +20,7 @@ from agent.turn import Turn
 from agent.words import fact_key
 from messages.problems import Problem
 from messages.text import shorten
-from storage.facts import Fact
+from storage.facts import OUTDATED, Fact
 
 log = logging.getLogger(__name__)
 

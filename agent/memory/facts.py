@@ -13,7 +13,6 @@ from storage.facts import Fact
 from storage.passages import Passage
 
 NEWEST_FIRST = "newest first. Where two disagree, the first is true now"
-OUTDATED = "outdated"  # the category of a core fact that a newer one has replaced
 
 
 def new_fact(turn: Turn, key: str, content: str, category: str) -> Fact:

@@ -7,12 +7,12 @@ from operator import mul
 from sqlalchemy import Connection
 
 from agent.memory.embedder import Embedder
-from agent.memory.facts import OUTDATED, as_text, find, is_standing
+from agent.memory.facts import as_text, find, is_standing
 from agent.memory.matching import Shelf, shared_words
 from agent.turn import Turn
 from agent.words import query_forms
 from storage import facts, passages
-from storage.facts import Fact
+from storage.facts import OUTDATED, Fact
 from storage.skills import MAX_BRIEFED
 
 MAX_ALIKE = 3

@@ -16,9 +16,9 @@ from sqlalchemy import func, select
 
 from agent.arguments import read_arguments
 from agent.media.tools import canvas
-from agent.memory.facts import OUTDATED
 from benchmarks.wishes.site import Site
 from storage import accounts, facts, history, jobs, outbox
+from storage.facts import OUTDATED
 from storage.inbox import UNFINISHED, inbox
 from storage.jobs import Job
 from tests.fakes import Model, Post, Telegram, Upload, marker, until

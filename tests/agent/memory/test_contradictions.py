@@ -41,6 +41,7 @@ async def test_a_fact_outdates_the_one_that_it_contradicts_and_no_other(
     await store(replace(turn, model=None), key="mum", content="Lives in Hull")
     assert (await store(turn, **YORK)).startswith("Stored city as core, in place of home_town (Lives in Leeds).")
     assert "York" in (briefed := await db.read(briefing, turn)) and "Hull" in briefed and "Leeds" not in briefed
+    assert not turn.may_recall  # which would cost every later turn a read
     assert "home_town, outdated" in await search(turn, "Leeds")
     assert {(one.body["model"], one.body["temperature"]) for one in model.requests} == {(name, temperature)}
 
