@@ -99,6 +99,8 @@ async def memory_store(store: Store, turn: Turn, *, indexer: Indexer, models: Mo
     if what := sensitive(store.key, fact.content):
         raise Problem(f"Not stored: this looks like {what}, which memory never keeps. Store the fact without it.")
     db, older = turn.services.db, fact_key(storable(store.replaces))
+    small = turn.model is not None and is_small(turn.model)
+    before = await db.read(find, turn, fact.key) if small else None
     beside = None if older else await added_to(turn, models, fact)
     kept, named = await db.write(_put, turn, fact, older, beside)
     indexer.later(turn.scope)
@@ -113,9 +115,12 @@ async def memory_store(store: Store, turn: Turn, *, indexer: Indexer, models: Mo
     if fact.category == "core" and not is_standing(fact):
         told += ONLY_BY_SEARCH
     listed = [f"- {one.key}: {shorten(one.content, 200)}" for one in like if one not in untrue]
-    if listed and not (turn.model and is_small(turn.model)):  # a small one is not trusted to choose what to delete
+    if listed and not small:  # a small one is not trusted to choose what to delete
         told = "\n".join([f"{told} These older facts are still kept:", *listed, IF_UNTRUE])
-    return Result(told, footnote="\n\n".join(_how_to_restore(turn, one) for one in untrue))
+    notes = [_how_to_restore(turn, one) for one in untrue]
+    if before and is_standing(before) and before.content not in kept.content:  # it may have taken the wrong key
+        notes.append(f"This replaces my note:{exact(before.content)}\nIf that is still true, tell me again.")
+    return Result(told, footnote="\n\n".join(notes))
 
 
 def _put(connection: Connection, turn: Turn, fact: Fact, older: str, beside: Fact | None) -> tuple[Fact, str]:

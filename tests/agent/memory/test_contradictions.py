@@ -121,3 +121,9 @@ async def test_a_small_model_that_uses_a_key_again_for_a_second_fact_keeps_both(
     await store(judged, **LEEDS)
     await store(judged, **LEEDS | {"content": "Lives in York"})
     assert (await call(memory_get, judged, key="home_town")).endswith(": Lives in York")
+
+
+async def test_the_person_is_told_what_a_small_model_wrote_over(judged, call):
+    assert not (await call(memory_store, judged, **LEEDS)).footnote
+    assert not (await call(memory_store, judged, **LEEDS)).footnote
+    assert "Lives in Leeds" in (await call(memory_store, judged, **LEEDS | {"content": "Lives in York"})).footnote
