@@ -184,7 +184,8 @@ async def _make(
             call.origin, turn.found = "", replace(turn.found, origins=())
             turn.label = replace(turn.label, origins=dialogue.turn.label.origins)
         turn.retold = True  # an error may repeat the call's arguments in another form
-        return Result(f"Error: {problem}", plain=True, mistake=not isinstance(problem, DeadEnd)), f"error: {problem}"
+        mistake = not isinstance(problem, DeadEnd)
+        return Result(f"Error: {problem}", plain=True, failed=True, mistake=mistake), f"error: {problem}"
     dialogue.turn.caller = turn.caller  # a new time zone or language holds for the rest of the turn
     declared = of_call(tool.origin, arguments, turn)
     # A result that was not read from outside may only repeat the call's arguments in another form.

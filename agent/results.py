@@ -40,7 +40,7 @@ async def add_result(dialogue: Dialogue, turn: Turn, call_id: str, tool: str, re
     if result.footnote and turn.kind == "chat":
         message["_footnote"] = redact(storable(result.footnote))
     flags = {"_mistake": result.mistake, "_loads": result.loads, "_passing": result.passing, "_pinned": result.pinned}
-    flags["_failed"] = result.failed or (result.plain and text.startswith("Error: "))
+    flags["_failed"] = result.failed
     message |= {name: True for name, is_set in flags.items() if is_set}
     for file_id in result.pictures:
         if file := await turn.open_file(file_id):

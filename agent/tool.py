@@ -52,7 +52,7 @@ class Result:
 
     text: str
     untrusted: bool = False  # outside content
-    failed: bool = False  # an error whose text is outside content
+    failed: bool = False  # it is an error. A tool sets this in place of raising, if the text is outside content
     mistake: bool = False  # other arguments may mend it, so a small model is told to call again
     pictures: tuple[str, ...] = ()  # ids of stored pictures for the model to see
     pinned: bool = False  # stays in the conversation through compaction
