@@ -123,6 +123,7 @@ class SharedDispatcher(Dispatcher):
                 self._tasks[wake.conversation] = asyncio.create_task(self._hold(wake), context=Context())
             self._held[wake.conversation] = job
             self._woken.add(wake.conversation)
+            await asyncio.sleep(0)  # lets the task take its slot, or a full replica would fetch one job too many
 
     def _reconcile(self, mine: Iterable[Job]) -> bool:
         """Cancel the tasks whose jobs were taken over during a stall. Returns True if there were none."""

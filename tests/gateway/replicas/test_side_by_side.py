@@ -64,6 +64,30 @@ async def test_of_two_messages_at_two_replicas_only_one_is_stored(databases, mak
     assert await one.read(inbox.backlog) == 1
 
 
+async def test_a_full_replica_leaves_waiting_conversations_to_the_others(replica, telegram, model):
+    def jobs(connection):
+        return connection.exec_driver_sql("SELECT count(*) FROM procrastinate_jobs WHERE status = 'todo'").scalar()
+
+    async def two_wait():
+        return await one.db.read(jobs) >= 2
+
+    def script(_):
+        first = not go_on.is_set()
+        return Reply("Done", when=go_on.is_set if first else lambda: len(model.requests) > 2)
+
+    model.script, go_on = script, asyncio.Event()
+    one = await replica(telegram, gateway={"max_turns": 1}).start()
+    await one.channels["telegram"].receive([message(telegram, 1)])
+    await until(lambda: model.requests, "the first turn")
+    await one.channels["telegram"].receive([message(telegram, 2), message(telegram, 3)])
+    await until(two_wait, "both jobs")
+    go_on.set()
+    await until(lambda: len(model.requests) == 2, "the second turn, which waits for the third")
+    await replica(telegram, gateway={"max_turns": 1}).start()
+    await until(lambda: len(telegram.posts) == 3, "all answers")
+    assert {post.text for post in telegram.posts} == {"Done"}
+
+
 async def test_the_limit_on_calls_holds_across_conversations(replica, telegram, model):
     def script(request):
         if request.results:
