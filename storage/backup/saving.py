@@ -1,6 +1,7 @@
 """Writes a backup, while gateways go on running."""
 
 import os
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -67,7 +68,9 @@ def _tables_like(source: Connection, target: Connection) -> MetaData:
     refuse_newer(version)
     upgrade(target, version)
     shared = set(inspect(source).get_table_names()) - {stamp.name}
-    (found := MetaData()).reflect(target, only=lambda name, _: name in shared)
+    with warnings.catch_warnings():  # only the columns are needed, so an index that cannot be read is no fault
+        warnings.filterwarnings("ignore", "Skipped unsupported reflection of expression-based index")
+        (found := MetaData()).reflect(target, only=lambda name, _: name in shared)
     return found
 
 
