@@ -93,8 +93,8 @@ async def test_steering_that_comes_during_its_last_answer_is_not_lost(start, ord
     def work(request):
         if "goats" in request.asked:
             return Reply("5 goats")
-        bot.db.write(subagents.change, 1, steering=["goats now"])
-        return Reply("17 sheep")
+        steered = bot.db.write(subagents.change, 1, steering=["goats now"])
+        return Reply("17 sheep", when=steered.done)
 
     await order(work, SPAWN)
     await telegram.reply("5 goats")
