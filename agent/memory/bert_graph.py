@@ -1,4 +1,7 @@
-"""Builds an ONNX graph from a BERT model's weights, with ONNX Runtime's transformer operators and 8-bit matrices."""
+"""Builds an ONNX graph from a BERT model's weights, with ONNX Runtime's transformer operators and 8-bit matrices.
+
+The libraries that load or export such weights need PyTorch, which is larger than all the other dependencies together.
+"""
 
 from typing import Any
 
