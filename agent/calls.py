@@ -17,7 +17,6 @@ from agent.choosing.search import no_such_tool
 from agent.dialogue import Dialogue, arguments_of
 from agent.evidence import named_urls
 from agent.gate import refusal, restrict_result
-from agent.models.size import is_small
 from agent.pieces import label_of
 from agent.results import add_result
 from agent.tool import Arguments, Effect, NothingRead, Parked, Result, Tool, of_call
@@ -144,7 +143,7 @@ def _checked(call: Call, dialogue: Dialogue, toolbox: Toolbox) -> Call:
 def _refuse_a_copy(tool: Tool, call: Call, dialogue: Dialogue) -> None:
     """A small model may answer an error with its example. Those values can be right, so a second try goes through."""
     results = [one["content"] for one in dialogue.journal.messages if one["role"] == "tool"]
-    if results and call.turn.model and is_small(call.turn.model) and is_copied(tool, call.raw, results[-1]):
+    if results and call.turn.has_small_model and is_copied(tool, call.raw, results[-1]):
         raise Problem(f"That was only the example. Call {tool.name} again now, with the values that the person gave.")
 
 

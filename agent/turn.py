@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from agent.models.contract import Model
+from agent.models.size import is_small
 from agent.services import Services
 from agent.settings import Settings
 from messages.address import Address
@@ -81,6 +82,10 @@ class Turn:
     @property
     def capabilities(self) -> Capabilities:
         return self.services.gateway.capabilities.get(self.address.channel) or Capabilities()
+
+    @property
+    def has_small_model(self) -> bool:
+        return self.model is not None and is_small(self.model)
 
     @property
     def ids(self) -> tuple[str, ...]:

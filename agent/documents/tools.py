@@ -12,7 +12,6 @@ from pydantic import BeforeValidator, Field
 from agent.child_process import run_once
 from agent.documents.kinds import FileKind, kind_of, size_of
 from agent.documents.library import Library
-from agent.models.size import is_small
 from agent.places import place_at
 from agent.sending import hand_over
 from agent.skills import is_skill
@@ -123,7 +122,7 @@ async def file_create(new: NewFile, turn: Turn, *, library: Library) -> str:
         form,
         storable(new.content),
         PurePath(name).stem,
-        turn.model is not None and is_small(turn.model),
+        turn.has_small_model,
         feature=f"Making {name}",
         extra="documents",
     )

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from agent.asking import Models
 from agent.models.contract import Message
-from agent.models.size import is_small
 from agent.turn import Turn
 from agent.words import folded
 
@@ -104,6 +103,6 @@ async def _answer(turn: Turn, models: Models, question: Question, asked: str) ->
         messages += [{"role": "user", "content": example}, {"role": "assistant", "content": answer}]
     messages.append({"role": "user", "content": asked})
     # A small model is seldom sure, so sampling would make its verdict a matter of luck. Large ones may refuse a 0.
-    temperature = 0 if turn.model and is_small(turn.model) else None
+    temperature = 0 if turn.has_small_model else None
     answer = await models.ask(turn.caller.person, messages, turn.model, temperature)
     return folded(answer.rpartition(":")[2]).strip()

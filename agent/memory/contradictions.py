@@ -15,7 +15,6 @@ from agent.memory.embedder import Embedder
 from agent.memory.facts import as_text, find, is_standing, require_author, store_fact
 from agent.memory.likeness import rivals
 from agent.models.contract import ModelError
-from agent.models.size import is_small
 from agent.turn import Turn
 from agent.words import fact_key
 from messages.problems import Problem
@@ -42,7 +41,7 @@ async def outdate_rivals(turn: Turn, models: Models, embedder: Embedder, new: Fa
 
 async def added_to(turn: Turn, models: Models, new: Fact) -> Fact | None:
     """The fact under the same key, if `new` only adds to it. A small model gives a second allergy the first's key."""
-    if not (turn.model and is_small(turn.model) and is_standing(new)):
+    if not (turn.has_small_model and is_standing(new)):
         return None
     old = await turn.services.db.read(find, turn, new.key)
     if not (old and is_standing(old) and old.person == new.person) or old.content == new.content:

@@ -16,7 +16,6 @@ from agent.memory.indexer import Indexer
 from agent.memory.likeness import alike
 from agent.memory.lookup import look_up
 from agent.memory.search import Search
-from agent.models.size import is_small
 from agent.question import exact
 from agent.tool import INSIDE, Arguments, Change, Effect, Result, tool
 from agent.turn import Turn
@@ -99,8 +98,7 @@ async def memory_store(store: Store, turn: Turn, *, indexer: Indexer, models: Mo
     if what := sensitive(store.key, fact.content):
         raise Problem(f"Not stored: this looks like {what}, which memory never keeps. Store the fact without it.")
     db, older = turn.services.db, fact_key(storable(store.replaces))
-    small = turn.model is not None and is_small(turn.model)
-    before = await db.read(find, turn, fact.key) if small else None
+    before = await db.read(find, turn, fact.key) if turn.has_small_model else None
     beside = None if older else await added_to(turn, models, fact)
     kept, named = await db.write(_put, turn, fact, older, beside)
     indexer.later(turn.scope)
@@ -115,7 +113,7 @@ async def memory_store(store: Store, turn: Turn, *, indexer: Indexer, models: Mo
     if fact.category == "core" and not is_standing(fact):
         told += ONLY_BY_SEARCH
     listed = [f"- {one.key}: {shorten(one.content, 200)}" for one in like if one not in untrue]
-    if listed and not small:  # a small one is not trusted to choose what to delete
+    if listed and not turn.has_small_model:  # a small one is not trusted to choose what to delete
         told = "\n".join([f"{told} These older facts are still kept:", *listed, IF_UNTRUE])
     notes = [_how_to_restore(turn, one) for one in untrue]
     if before and is_standing(before) and before.content not in kept.content:  # it may have taken the wrong key
