@@ -211,19 +211,6 @@ def parts(connection: Connection, key: str) -> list[Item]:
     return _items(connection, select(outbox).where(outbox.c.first == first.id).order_by("id")) or [first]
 
 
-def close_question(connection: Connection, key: str, verdict: str) -> str | None:
-    """Replace a sent message's buttons with a few plain words. Returns its address."""
-    if not (posted := parts(connection, key)):
-        return None
-    first, last = posted[0], posted[-1]
-    require(lock_names.conversation(str(last.message.to)))  # the write that stores its `sent_id` may be under way
-    if last.sent_id:
-        text = f"{last.message.text}\n\n{verdict}"
-        closed = replace(last.message, text=text, buttons=(), replaces=last.sent_id)
-        add(connection, closed, f"{key} closed", first=first.id if last.is_part else None)
-    return str(last.message.to)
-
-
 def retry(connection: Connection, row: int) -> bool:
     unsent = outbox.update().where(outbox.c.id == row, outbox.c.state.in_(("waiting", *GIVEN_UP)))
     return connection.execute(unsent.values(state="waiting", attempts=0, not_before=0)).rowcount > 0

@@ -8,6 +8,7 @@ from messages.text import escape_markdown, shorten, storable
 from storage import approvals, outbox
 from storage.approvals import Approval
 from storage.queues import Queues
+from storage.verdicts import Verdict, close_question
 
 VERDICTS = {
     "approve": "Approved",
@@ -54,7 +55,5 @@ def close(approval: Approval, name: str, typed_in: str, queues: Queues) -> None:
             notice = Outbound(last.message.to, f"Question `{approval.code}`: {named if by else verdict}.")
             queues.send(notice, f"{key} closed", approval.person)
         return
-    if by:  # a split part is already in its platform's markup, and may be nearly full
-        verdict = shorten(f"{verdict} by {by}", MAX_VERDICT_LENGTH) if last.is_part else named
-    if address := outbox.close_question(queues.connection, key, verdict):
-        queues.addresses.append(address)
+    brief = shorten(f"{verdict} by {by}", MAX_VERDICT_LENGTH)
+    close_question(queues, key, Verdict(named, brief) if by else Verdict(verdict, verdict))

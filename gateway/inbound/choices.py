@@ -13,6 +13,7 @@ from messages.text import escape_markdown
 from storage import outbox
 from storage.inbox import Entry
 from storage.queues import Queues
+from storage.verdicts import Verdict, close_question
 
 PREFIX = "choice:"
 
@@ -42,15 +43,9 @@ def choose(config: Config, press: Press, queues: Queues) -> None:
     if not queues.enter(Entry(f"choice {key}", "chat", str(to), message, agent=agent, label=label)):
         raise Problem("That was already answered.")
     if not config.capabilities_of(to.channel).own_client:  # such a client shows the choice itself
-        outbox.close_question(queues.connection, key, _chosen(button, offer.is_part))
-        queues.addresses.append(str(to))
+        close_question(queues, key, _chosen(button))
 
 
-def _chosen(button: Button, is_part: bool) -> str:
-    """The line that marks a choice.
-
-    A part is already in platform markup and may be nearly full, so it gets plain words.
-    """
-    if is_part:
-        return f"Chosen: number {int(button.value.rpartition(':')[2]) + 1}"
-    return f"_Chosen: {escape_markdown(button.label)}_"
+def _chosen(button: Button) -> Verdict:
+    number = int(button.value.rpartition(":")[2]) + 1
+    return Verdict(f"_Chosen: {escape_markdown(button.label)}_", f"Chosen: number {number}")

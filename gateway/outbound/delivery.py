@@ -20,7 +20,7 @@ from gateway.outbound.line import Place, SendLine, Ticket
 from gateway.outbound.outcomes import tell_asker
 from messages.address import Address
 from messages.secrets import redact
-from storage import lock_names, outbox, undelivered
+from storage import lock_names, outbox, undelivered, verdicts
 from storage.database import Superseded, Unavailable
 from storage.locking import Holding
 from storage.outbox import Item
@@ -169,6 +169,10 @@ class Delivery:
     async def _send(self, channel: Channel, item: Item) -> str:
         if item.damaged:
             raise Permanent(outbox.DAMAGED)
+        if verdicts.CLOSES in item.message.options:
+            if not (edit := await self._store.db.read(verdicts.as_edit, item)):
+                return ""
+            item = edit
         message = item.message
         if not item.is_part:
             # `follows` is the outbox key of a message to reply to, which had no platform id when this one was queued.

@@ -145,6 +145,37 @@ async def test_a_settled_question_says_who_decided(start, discord, model, length
     assert settled.id == post.id and f"discord:{discord.user_id(1)}" in settled.text and not settled.buttons
 
 
+async def decide_during_an_outage(bot, chat):
+    chat.fail_sends(502, 3600)
+    chat.say("write")
+    [asked] = await until(lambda: bot.listed("/api/approvals"), "the question")
+    await bot.http("POST", f"/api/approvals/{asked['id']}", json={"decision": "approve"})
+
+
+@pytest.mark.parametrize("length", [10, 3000])
+async def test_a_question_that_is_decided_before_it_leaves_loses_its_buttons(start, chat, model, length):
+    model.uses(("file_write", {"path": "a.txt", "content": "x" * length + "y" * 900}), then=(done := marker()))
+    bot = await start(chat, security={"tool_policy": {"default": "supervised"}})
+    await decide_during_an_outage(bot, chat)
+    chat.fail_sends(502, 0)
+    await chat.reply(done)
+    await bot.settled()
+    [settled] = chat.saying("Approved by")
+    assert "You can also type" in settled.text
+    assert not [post for post in chat.posts if post.buttons]
+
+
+async def test_the_verdict_on_a_question_that_never_arrived_is_not_posted(start, telegram, model):
+    model.uses(("file_write", {"path": "a.txt", "content": "x"}), then=(done := marker()))
+    bot = await start(telegram, security={"tool_policy": {"default": "supervised"}})
+    await decide_during_an_outage(bot, telegram)
+    telegram.refuse_next("sendMessage", 400, "Bad Request: BUTTON_DATA_INVALID")
+    telegram.fail_sends(502, 0)
+    await telegram.reply(done)
+    await bot.settled()
+    assert [post.text for post in telegram.posts] == [done]
+
+
 @pytest.mark.parametrize("edit_is_repeated", [False, True])
 async def test_a_repeated_question_keeps_its_mark_beside_the_verdict(
     start, telegram, model, pushover, edit_is_repeated

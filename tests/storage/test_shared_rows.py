@@ -14,6 +14,8 @@ from messages.problems import Problem
 from storage import conversations, facts, files, inbox, jobs, outbox, subagents
 from storage.engines import contents_of
 from storage.locking import Holding
+from storage.queues import Queues
+from storage.verdicts import Verdict, close_question
 from tests.locks import pausing, two_databases, waits_for_a_lock
 
 pytestmark = pytest.mark.server
@@ -105,12 +107,15 @@ async def test_a_question_that_is_answered_as_it_arrives_loses_its_buttons(repli
     def settle(connection):
         outbox.change(connection, row, state="sent", sent_id="7")
 
+    def close(connection):
+        close_question(Queues(connection), "question", Verdict("Approved", "Approved"))
+
     row = await replicas[0].write(outbox.add, Outbound(CHAT, "May I?"), "question")
     await overlap(
         replicas,
         (outbox, "change"),
         lambda db: db.write(Holding(settle, str(CHAT))),
-        lambda db: db.write(outbox.close_question, "question", "Approved"),
+        lambda db: db.write(close),
     )
     assert (await replicas[0].read(outbox.find, "question closed")).message.replaces == "7"
 

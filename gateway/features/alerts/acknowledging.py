@@ -21,6 +21,7 @@ from messages.problems import Problem
 from messages.text import shorten, storable
 from storage import alerts, events, outbox
 from storage.queues import Queues
+from storage.verdicts import Verdict, close_question
 
 BATCH = 25  # keeps each transaction short, so that chats are not held up
 
@@ -96,13 +97,11 @@ def _remove_buttons(copies: Sequence[Row[Any]], queues: Queues) -> None:
         events.change_relays(connection, [copy.id], outdated=False)
         parts, alert = outbox.parts(connection, key_of(copy)), alerts.get(connection, copy.followed)
         if alert and parts and parts[-1].message.buttons:
-            said = _briefly(connection, alert) if parts[-1].is_part else wording.outcome(connection, alert)
-            if address := outbox.close_question(connection, key_of(copy), said):
-                queues.addresses.append(address)
+            verdict = Verdict(wording.outcome(connection, alert), _briefly(connection, alert))
+            close_question(queues, key_of(copy), verdict)
 
 
 def _briefly(connection: Connection, alert: Row[Any]) -> str:
-    """A part of a long message is in its platform's markup by now, and has room for only a few plain words."""
     if not (entry := alerts.acknowledgement(connection, alert.id)):
         return wording.outcome(connection, alert)
     name = " ".join(re.findall(r"[^\W_]+", entry.detail or entry.person))
