@@ -18,16 +18,18 @@ _BREAKS = (("\n\n",), ("\n",), (". ", "? ", "! ", "。", "？", "！", "।"), (
 _SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Myanmar and Khmer
 _HAN = "\u3400-\u9fff\U00020000-\U000323af"
 _CJK = f"{_HAN}\u3005\u3040-\u30ff\uac00-\ud7af"  # with kana and Hangul
+
+# Patterns with such wide ranges take milliseconds to compile, so `re` compiles and caches them on first use.
 # Where words have no spaces, or carry their particles.
-_UNSPACED = re.compile(f"[{_SOUTHEAST_ASIAN}{_CJK}]+")
-_DENSE = re.compile(f"[{_CJK}]")
+_UNSPACED = f"[{_SOUTHEAST_ASIAN}{_CJK}]+"
+_DENSE = f"[{_CJK}]"
 # Not the particles, pronouns and the like of Chinese, in either way of writing it.
-_TELLING_HAN = re.compile(f"(?![的了是在有不和与與或我你您他她它们們这這那哪个個一也都就吗嗎呢吧什么麼怎])[{_HAN}]")
+_TELLING_HAN = f"(?![的了是在有不和与與或我你您他她它们們这這那哪个個一也都就吗嗎呢吧什么麼怎])[{_HAN}]"
 # A word's first four or five letters, or a pair of characters. Shorter words and hiragana are mostly grammar.
-_LONG_WORD = re.compile(f"(?<![^ {_SOUTHEAST_ASIAN}{_CJK}])[^ {_SOUTHEAST_ASIAN}{_CJK}]{{4,5}}")
-_TELLING_PAIR = re.compile(f"(?=([{_SOUTHEAST_ASIAN}{_HAN}\u30a0-\u30ff\uac00-\ud7af]{{2}}))")
+_LONG_WORD = f"(?<![^ {_SOUTHEAST_ASIAN}{_CJK}])[^ {_SOUTHEAST_ASIAN}{_CJK}]{{4,5}}"
+_TELLING_PAIR = f"(?=([{_SOUTHEAST_ASIAN}{_HAN}\u30a0-\u30ff\uac00-\ud7af]{{2}}))"
 # In these scripts a printed line may end in the middle of a word.
-_WRAP = re.compile(f"(?<=[{_SOUTHEAST_ASIAN}{_CJK}]) *\n *(?=[{_SOUTHEAST_ASIAN}{_CJK}])")
+_WRAP = f"(?<=[{_SOUTHEAST_ASIAN}{_CJK}]) *\n *(?=[{_SOUTHEAST_ASIAN}{_CJK}])"
 _UNDECOMPOSED = str.maketrans({"ı": "i", "ø": "o", "ł": "l", "đ": "d", "ħ": "h", "æ": "ae", "œ": "oe", "ـ": ""})
 
 
@@ -60,8 +62,8 @@ def cut(text: str) -> list[tuple[int, str, str]]:
 
 def terms(text: str) -> str:
     """A text's search terms. In scripts without spaces, each character and each pair of characters is a term."""
-    plain = folded(_WRAP.sub("", text))
-    return " ".join(_UNSPACED.sub(lambda run: f" {' '.join([*run[0], *_pairs(run[0])])} ", plain).split())
+    plain = folded(re.sub(_WRAP, "", text))
+    return " ".join(re.sub(_UNSPACED, lambda run: f" {' '.join([*run[0], *_pairs(run[0])])} ", plain).split())
 
 
 def index_terms(text: str) -> str:
@@ -91,7 +93,7 @@ def query_forms(query: str, *, or_common: bool = True) -> list[tuple[str, ...]]:
 
 def characters_of(term: str) -> list[str]:
     """The Chinese characters of a term that may be telling words by themselves."""
-    return _TELLING_HAN.findall(term)
+    return re.findall(_TELLING_HAN, term)
 
 
 def tag_of(stem: str) -> str:
@@ -110,7 +112,7 @@ def folded(text: str) -> str:
 
 
 def _distinct_terms(query: str) -> list[str]:
-    spaced = _UNSPACED.sub(lambda run: f" {' '.join(_pairs(run[0]) or run[0])} ", folded(query))
+    spaced = re.sub(_UNSPACED, lambda run: f" {' '.join(_pairs(run[0]) or run[0])} ", folded(query))
     return list(dict.fromkeys(spaced.split()))
 
 
@@ -136,7 +138,7 @@ def _pieces(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _in_letters(text: str) -> float:
-    return len(text) + (DENSE_WEIGHT - 1) * len(_DENSE.findall(text))
+    return len(text) + (DENSE_WEIGHT - 1) * len(re.findall(_DENSE, text))
 
 
 def _change_of_subject(text: str, start: int, size: int) -> int | None:
@@ -156,7 +158,7 @@ def _change_of_subject(text: str, start: int, size: int) -> int | None:
 
 def _subject(text: str) -> set[str]:
     plain = folded(text)
-    return {*_LONG_WORD.findall(plain), *_TELLING_PAIR.findall(plain)}
+    return {*re.findall(_LONG_WORD, plain), *re.findall(_TELLING_PAIR, plain)}
 
 
 def _introduces(paragraph: str) -> bool:
