@@ -83,8 +83,8 @@ def _import_libraries() -> None:
     """Importing aiohttp reads the system's certificates twice, which another core can do meanwhile."""
     with ThreadPoolExecutor(1) as other_core:
         other_core.submit(import_module, "aiohttp")
-        import_module("sqlalchemy")
-        import_module("pydantic.main")
+        for library in ("sqlalchemy.dialects.sqlite", "pydantic.main", "pydantic.fields", "filelock"):
+            import_module(library)
 
 
 def _add_commands(parser: argparse.ArgumentParser, commands: "Commands", typed: str) -> None:
