@@ -3,7 +3,10 @@
 import json
 from pathlib import Path
 
+from gateway.config.hooks import HookSettings
 from gateway.features.alerts import presets
+from gateway.features.alerts.rules import plan_for
+from messages import markdown
 
 SECRET = "hook-secret-0123456789abcdef"
 BEARER = {"Authorization": f"Bearer {SECRET}"}
@@ -27,3 +30,11 @@ async def send(bot, payload, headers=None, query="", status=202):
 
 async def states(bot):
     return [event["state"] for event in reversed((await bot.http("GET", "/api/events?hook=ci"))[1]["items"])]
+
+
+def planned(payload, headers=None, **settings):
+    return plan_for("ci", HookSettings(secret=SECRET, **settings), payload, headers or {})
+
+
+def shown(plan):
+    return markdown.plain_text(plan.message("slack:C1").text)

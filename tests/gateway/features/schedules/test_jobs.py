@@ -1,4 +1,5 @@
-import asyncio
+"""When a job runs, and what it posts."""
+
 import json
 import os
 import subprocess
@@ -7,28 +8,10 @@ from datetime import date
 
 import pytest
 
-from agent.workspace.sandbox import CommandRunner
-from gateway.catalog import load_config
 from gateway.features.schedules import jobs as rules
 from gateway.features.schedules import scheduler
 from messages.address import Address
-from messages.problems import Problem
-from storage import jobs
 from tests.fakes import Reply, marker, until
-
-SHELL = {"tool_policy": {"tools": {"shell": "allow"}}}
-LOOPBACK = {"enabled": True, "allowed_domains": ["127.0.0.1"]}
-
-
-def questions(platform):
-    return [post for post in platform.posts if post.buttons]
-
-
-async def stored(bot, wanted):
-    async with asyncio.timeout(20):
-        while not wanted(found := await bot.db.read(jobs.newest)):
-            await asyncio.sleep(0.02)
-    return found
 
 
 async def test_a_members_reminder_arrives_once_where_it_was_made_with_no_model(start, use, chat, model, clock):
@@ -219,29 +202,6 @@ async def test_limits_and_bad_input_are_refused_with_the_reason(start, use, tele
     assert [reason for reason, result in zip(calls, results, strict=True) if reason not in result] == []
 
 
-async def test_jobs_belong_to_one_person_and_stay_out_of_groups(start, use, telegram, clock):
-    await start(telegram, security={"member_tools": ["cron_add"]})
-    elsewhere = {"expression": "0 9 * * *", "message": "x", "deliver_to": "telegram:3"}
-    command = {"expression": "0 9 * * *", "command": "true"}
-    reminder = ("schedule", {"when": "in 1 hour", "message": "see the doctor"})
-    _, *refused = await use(telegram, reminder, ("cron_add", elsewhere), ("cron_add", command), user=2)
-    assert "Leave out deliver_to" in refused[0] and "needs shell" in refused[1]
-    for who in ({"user": 3}, {"user": 2, "group": True, "mention": True}):
-        listed, removed = await use(telegram, ("cron_list", {}), ("cron_remove", {"id": 1}), **who)
-        assert listed == "No jobs." and "no job 1" in removed
-    assert "doctor" in (await use(telegram, ("cron_list", {}), user=2))[0]
-
-
-async def test_a_revoked_persons_jobs_stop(start, use, telegram, clock, runs):
-    bot = await start(telegram)
-    await use(telegram, ("schedule", {"when": "every hour", "message": "ping"}), user=2)
-    bot.configure(channels={"telegram": {"allowed_users": [telegram.user_id(3)]}})
-    await bot.restart()
-    await clock.go(bot, 3600)
-    await clock.go(bot, 3600)
-    assert not telegram.saying("ping") and [run.state for run in await runs(bot)] == ["stopped"]
-
-
 async def test_a_job_follows_its_chat_when_that_moves(start, use, telegram, clock):
     bot = await start(telegram)
     await use(telegram, ("schedule", {"when": "in 1 hour", "message": "standup"}), group=True, mention=True)
@@ -250,142 +210,11 @@ async def test_a_job_follows_its_chat_when_that_moves(start, use, telegram, cloc
     assert [post.chat for post in telegram.saying("standup")] == ["-100777"]
 
 
-async def test_a_command_is_approved_once_and_needs_shell_at_every_run(start, use, telegram, model, clock):
-    bot = await start(telegram)
-    model.uses(("cron_add", {"expression": "0 * * * *", "command": "echo $((6 * 7)) apples"}), then="added")
-    telegram.say("count every hour")
-    [question] = await until(lambda: questions(telegram), "a question")
-    telegram.press(question, "Approve")
-    await telegram.reply("added")
-    await clock.go(bot, 3600)
-    await clock.go(bot, 3600)
-    assert len(telegram.saying("42 apples")) == 2 and not questions(telegram)
-    telegram.say("/new")  # the command's output is outside content, after which the gate itself would ask
-    assert "new approval" in (await use(telegram, ("cron_update", {"id": 1, "expression": "* * * * *"})))[0]
-
-    await bot.reload(security={"tool_policy": {"tools": {"shell": "deny"}}})
-    await clock.go(bot, 3600)
-    assert len(telegram.saying("42 apples")) == 2 and telegram.saying("policy denies")
-    calls = [row for row in await bot.listed("/api/audit") if row["tool"] == "shell"]
-    assert [row["decision"] for row in calls] == ["deny", "allow", "allow"]
-
-
-async def test_a_command_is_within_the_rate_limit_of_calls(start, use, telegram, clock):
-    bot = await start(telegram, security=SHELL | {"calls_per_minute": 1})
-    await use(telegram, ("cron_add", {"expression": "0 * * * *", "command": "touch made"}))
-    await clock.go(bot, 3600)
-    assert telegram.saying("More than 1 tool calls") and not (bot.workspace / "made").exists()
-
-
-async def test_a_command_is_confined_and_its_failure_is_shown(start, use, telegram, clock):
-    bot = await start(telegram, security=SHELL)
-    if not (await CommandRunner(bot.config).describe())[0]:
-        pytest.skip("no sandbox works here")
-    await use(telegram, ("cron_add", {"expression": "0 * * * *", "command": f"cat {bot.file}"}))
-    await clock.go(bot, 3600)
-    assert telegram.saying("Exit code 1") and not telegram.saying("allowed_users")
-
-
-async def test_a_briefing_reads_outside_content_and_sends_only_where_it_was_approved(
-    start, use, telegram, model, receiver, clock
-):
-    bot, second = await start(telegram, http_request=LOOPBACK), telegram.dm(2)
-    job = {"expression": "0 * * * *", "prompt": f"read {receiver.url}/page", "deliver_to": [f"telegram:{second}"]}
-    await use(telegram, ("cron_add", job))
-    fetch = ("http_request", {"url": f"{receiver.url}/page"})
-    model.uses(fetch, ("message_send", {"recipient": second, "text": "extra"}), then="the briefing")
-    await clock.go(bot, 3600)
-    assert [post.text for post in telegram.posts if post.chat == second] == ["extra", "the briefing"]
-    assert not questions(telegram)
-    await use(telegram, user=2)
-    assert "the briefing\\n</untrusted" in model.requests[-1].everything
-
-    model.uses(fetch, ("message_send", {"recipient": "3", "text": "leak"}), then="done")
-    await clock.go(bot, 3600)
-    assert questions(telegram) and not [post for post in telegram.posts if post.chat == "3"]
-
-
-async def test_a_job_keeps_the_tool_list_of_the_agent_that_made_it(start, use, telegram, model, clock):
-    agents = {"clerk": {"allowed_tools": ["schedule"]}}
-    bot = await start(telegram, agents=agents, routes=[{"match": "telegram:*", "agent": "clerk"}])
-    await use(telegram, ("schedule", {"when": "in 1 hour", "prompt": "write a file"}))
-    await bot.reload(agents={"clerk": {"allowed_tools": ["schedule", "file_write"]}})
-    model.script = lambda _: Reply("done")
-    await clock.go(bot, 3600)
-    assert "write a file" in model.requests[-1].asked and model.requests[-1].tools == []
-
-
-async def test_a_webhooks_job_reports_where_the_hook_does_and_ends_with_it(start, telegram, model, clock, runs):
-    hook = {"secret": "a-secret-for-the-hook-0123", "tools": ["schedule"], "deliver_to": [f"telegram:{telegram.dm(2)}"]}
-    bot = await start(telegram, channels={"webhook": {"ci": hook}})
-    model.uses(("schedule", {"when": "every hour", "message": "still red"}), then="noted")
-    await bot.http(
-        "POST", "/webhook/ci?wait=true", {"Authorization": f"Bearer {hook['secret']}"}, json={"message": "x"}
-    )
-    await clock.go(bot, 3600)
-    del bot.settings["channels"]["webhook"]
-    bot.configure()
-    await bot.restart()
-    await clock.go(bot, 3600)
-    await clock.go(bot, 3600)
-    assert [post.chat for post in telegram.saying("still red")] == [telegram.dm(2)]
-    assert [run.state for run in await runs(bot)] == ["done", "stopped"]
-
-
-async def test_config_jobs_catch_up_and_follow_a_reload(start, use, telegram, model, clock):
-    briefing = {"when": "every weekday at 8", "prompt": "brief me", "deliver_to": ["telegram:1"]}
-    bot = await start(telegram, jobs={"briefing": briefing})
-    await stored(bot, bool)
-    listed, removed = await use(telegram, ("cron_list", {}), ("cron_remove", {"id": 1}))
-    assert "2031-03-06 08:00" in listed and "[jobs.briefing]" in removed
-    await bot.stop()
-    model.script = lambda _: Reply("Good morning")
-    clock.set("2031-03-07 09:00Z")
-    await bot.start()
-    await clock.go(bot, 0)
-    assert [(post.chat, "Late" in post.text) for post in telegram.saying("Good morning")] == [("1", True)]
-
-    await bot.reload(jobs={"briefing": {"enabled": False}, "tea": briefing | {"prompt": "", "message": "Tea time"}})
-    bot.store.bus.publish(rules.CHANGED)
-    await stored(bot, lambda found: [job.spec.description for job in found] == ["tea"])
-    await clock.go(bot, "2031-03-10 08:00Z")
-    assert len(telegram.saying("Good morning")) == len(telegram.saying("Tea time")) == 1
-
-
-@pytest.mark.parametrize(
-    ("change", "reason"),
-    [
-        ({"when": "tomorrow 9:00"}, "must recur"),
-        ({"when": "every 5 seconds"}, "too often"),
-        ({"when": "", "expression": "0 25 * * *"}, "hour"),
-        ({"expression": "0 8 * * *"}, "either"),
-        ({"prompt": "too"}, "exactly one"),
-        ({"deliver_to": ["slack:C0OPS"]}, "active channel"),
-        ({"deliver_to": ["telegram:"]}, "name a chat"),
-        ({"agent": "nobody"}, "nobody"),
-        ({"tools": ["shel"]}, "Did you mean shell"),
-    ],
-)
-async def test_a_mistake_in_a_config_job_is_named(make, telegram, change, reason):
-    bot = make(telegram, jobs={"tea": {"when": "every day at 16:00", "message": "x", "deliver_to": ["web:a"]} | change})
-    with pytest.raises(Problem, match=f"jobs.tea.*{reason}"):
-        load_config(bot.file)
-
-
 async def test_schedule_is_small_in_the_first_request(start, use, telegram, model):
     await start(telegram)
     await use(telegram)
     [listed] = [one for one in model.requests[0].body["tools"] if one["function"]["name"] == "schedule"]
     assert len(json.dumps(listed)) < 500
-
-
-async def test_a_config_job_asks_an_owner_and_not_the_chat_that_it_reports_to(start, telegram, model, clock):
-    model.uses(("shell", {"command": "true"}), then="done")
-    job = {"when": "every day at 8", "prompt": "check", "deliver_to": [f"telegram:{telegram.dm(2)}"]}
-    bot = await start(telegram, jobs={"check": job})
-    await stored(bot, bool)
-    await clock.go(bot, 86400)
-    assert [post.chat for post in questions(telegram)] == [telegram.dm(1)]
 
 
 async def test_a_recurring_job_neither_repeats_nor_falls_silent_when_the_clock_goes_back(start, use, telegram, clock):
