@@ -10,6 +10,7 @@ from datetime import datetime
 from bs4 import BeautifulSoup
 
 from channels.teams.api import Json, as_object
+from channels.teams.cards import is_card
 from channels.teams.conversations import Reference
 from channels.teams.files import MISSED_FILE, WITH_GRAPH_TOKEN, named_file
 from channels.teams.reading import SCHEMA
@@ -29,7 +30,9 @@ def as_activity(message: Json, chat: Reference, team: str, bot: str) -> Json:
     markup = message["body"].get("content") or ""
     if message["body"].get("contentType") != "html":
         markup = html.escape(markup).replace("\n", "<br>")
-    quotes = "".join(map(_quote, message.get("attachments") or ()))
+    attached = message.get("attachments") or ()
+    quotes = "".join(map(_quote, attached))
+    cards = [one | {"content": _content(one)} for one in attached if is_card(one)]
     return {
         "type": "message",
         "id": message["id"],
@@ -42,7 +45,7 @@ def as_activity(message: Json, chat: Reference, team: str, bot: str) -> Json:
             "conversationType": "personal" if chat.personal else "channel" if team else "groupChat",
         },
         "channelData": {"team": {"id": team}} if team else {},
-        "attachments": [{"contentType": "text/html", "content": quotes + markup}],
+        "attachments": [{"contentType": "text/html", "content": quotes + markup}, *cards],
         "entities": [_mention(one) for one in message.get("mentions") or () if _account(one.get("mentioned"))],
     }
 
@@ -72,8 +75,12 @@ def _mention(mention: Json) -> Json:
     return {"type": "mention", "text": text, "mentioned": _account(mention["mentioned"])}
 
 
+def _content(attachment: Json) -> Json:
+    return as_object((attachment.get("content") or "").encode(errors="replace"))
+
+
 def _quote(attachment: Json) -> str:
-    content = as_object((attachment.get("content") or "").encode(errors="replace"))
+    content = _content(attachment)
     match attachment.get("contentType"):
         case "messageReference":
             preview = html.escape(content.get("messagePreview") or "")

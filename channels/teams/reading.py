@@ -9,6 +9,7 @@ from datetime import datetime
 from bs4 import BeautifulSoup, Tag
 from markdownify import MarkdownConverter
 
+from channels.teams import cards
 from channels.teams.api import Json
 from channels.teams.conversations import Conversations, Reference, person_id
 from channels.teams.files import FILE_DOWNLOAD, named_file, picture_ref, sharepoint_ref
@@ -92,7 +93,7 @@ def _message(activity: Json, address: Address, sender: Sender) -> Inbound:
         names_others=bool(ids - {bot}) or any(not quote.own for quote in replied),
         threaded=address.thread not in ("", activity["id"]),
         attachments=tuple(filter(None, (_attachment(one, reference.service) for one in attached))),
-        quotes=tuple(quotes),
+        quotes=(*quotes, *filter(None, map(cards.as_quote, attached))),
         edited_at=at if is_edit else 0,
     )
 

@@ -106,8 +106,9 @@ class Teams(Platform):
         } | more
 
     def say(
-        self, text, *, user=1, group=False, thread=None, mention=False, bot=False, file=None, markup=None, chat=None
-    ):
+        self, text, *, user=1, group=False, thread=None, mention=False, bot=False, file=None, markup=None, chat=None,
+        cards=None,
+    ):  # fmt: skip
         chat, message_id = chat or (CHANNEL if group else self.dm(user)), str(next(self._ids))
         root = str(thread or message_id) if group else None
         event = self.activity("message", user, chat, root, id=message_id, **written(text, mention, markup))
@@ -117,7 +118,9 @@ class Teams(Platform):
             self.files[message_id] = file
             kind, content = "application/vnd.microsoft.teams.file.download.info", f"{self.url}/drive/{message_id}"
             event["attachments"].append({"contentType": kind, "name": file.name, "content": {"downloadUrl": content}})
-        self._list(chat, root, event, file)
+        cards = [{"contentType": kind, "content": card} for kind, card in (cards or {}).items()]
+        event["attachments"] += cards
+        self._list(chat, root, event, file, cards)
         self.emit(event)
         return Said(message_id, chat, root, event)
 
@@ -181,8 +184,9 @@ class Teams(Platform):
     def _graph_id(self, chat):
         return f"19:{self.user_id(person_in(chat))}_{APP}@unq.gbl.spaces" if chat.startswith("a:") else chat
 
-    def _list(self, chat, root, event, file):
+    def _list(self, chat, root, event, file, cards):
         account = event["from"]
+        files = [{"contentType": "reference", "name": file.name, "content": None}] if file else []
         kind, sender = (
             ("user", account["aadObjectId"]) if "aadObjectId" in account else ("application", account["id"][3:])
         )
@@ -193,7 +197,7 @@ class Teams(Platform):
             graph_markup(event),
             root,
             mentions=[{"id": 0, "mentionText": "Dove", "mentioned": BOT_IN_GRAPH} for _ in event["entities"]],
-            attachments=[{"contentType": "reference", "name": file.name, "content": None}] if file else [],
+            attachments=files + [one | {"content": json.dumps(one["content"])} for one in cards],
         )
 
     def _account(self, user):

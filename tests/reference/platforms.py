@@ -12,7 +12,6 @@ To put the bot on a platform, run `dovecote init` and choose it, or follow the p
 The bot then [works alike](chat.md) on all of them:
 
 - The model gets every word that a reader sees in a message, with its cards, buttons and hidden links.
-  The exception is a card on Teams, which is not read.
 - A long answer is split between paragraphs, lines, sentences or words.
 - Streaming shows an answer as it is written, mostly by editing one message.
 - Where there are no buttons, people [type their answers](chat.md#answering-a-question).

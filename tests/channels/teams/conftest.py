@@ -5,7 +5,7 @@ import pytest
 from aiohttp import web
 
 from channels.teams.channel import Teams as Channel
-from channels.testing import MemoryState
+from channels.testing import MemoryHost, MemoryState, running
 from tests.fakes.base import Server
 from tests.fakes.teams import Teams
 
@@ -63,3 +63,9 @@ async def make(channel_type, platform, state):
 
     yield channel
     await asyncio.gather(*(one.close() for one in made))
+
+
+@pytest.fixture
+async def host(channel):
+    async with running(channel, host := MemoryHost()):
+        yield host

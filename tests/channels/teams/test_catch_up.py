@@ -48,12 +48,13 @@ async def test_a_message_reads_the_same_by_both_roads(make, platform):
     async with running(make(allowed_groups=[TEAM]), live := MemoryHost()):
         platform.say("a < b & ü 🎉")
         platform.say("see this", group=True, mention=True, markup='see <a href="https://example.org/a_b">this</a>')
+        platform.say("a card", cards={"application/vnd.microsoft.card.hero": {"title": "Build 7"}})
         platform.say("a guest", user=2, group=True, thread=5)
         platform.say("beep", chat=GROUP_CHAT, mention=True, bot=True)
         await platform.delivered()
     await come_back(make(allowed_groups=[TEAM]), platform, read := MemoryHost(notes=live.notes))
     first, second = ({one.id: replace(one, sent_at=0) for one in host.messages} for host in (live, read))
-    assert first == second and len(first) == 4
+    assert first == second and len(first) == 5
 
 
 async def test_quotes_pictures_and_files_of_a_missed_message(make, platform, known):

@@ -14,12 +14,6 @@ CSV = Media("1", "a.csv", "text/csv", 3)
 
 
 @pytest.fixture
-async def host(channel):
-    async with running(channel, host := MemoryHost()):
-        yield host
-
-
-@pytest.fixture
 def to(platform):
     return Address("teams", platform.dm(1))
 
