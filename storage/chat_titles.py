@@ -11,7 +11,7 @@ from messages.text import shorten
 from storage.compiled import rows
 from storage.conversations import conversations
 from storage.histories import ASKED
-from storage.history import history
+from storage.history import history, parse_message
 from storage.inbox import EVERY_STATE, inbox
 from storage.paging import Look, Page, page
 
@@ -57,7 +57,7 @@ def title(connection: Connection, conversation: str) -> str:
 def _openings(connection: Connection, conversation: str) -> Iterator[str]:
     """The history outlasts the inbox, but lacks a running turn's message and the names of files."""
     for row in rows(connection, _past, {"conversation": conversation}):
-        if not (text := json.loads(row.message).get("_text")):
+        if not (text := parse_message(row.message).get("_text")):
             yield from _openings_in_inbox(connection, conversation)
         yield text or ""
     yield from _openings_in_inbox(connection, conversation)

@@ -19,7 +19,7 @@ from storage import accounts, lock_names
 from storage.approvals import approvals
 from storage.audit import audit
 from storage.conversations import conversations, summarised, summary_text, without_summary
-from storage.history import history
+from storage.history import history, parse_message
 from storage.inbox import UNFINISHED, inbox
 from storage.jobs import job_runs
 from storage.locking import require, require_for
@@ -237,12 +237,12 @@ def messages_with(connection: Connection, places: Collection[str] | None, text: 
     found = select(*history.c["conversation", "turn", "person", "at", "message"]).order_by(history.c.id)
     found = found.where(history.c.message.contains(text, autoescape=True))
     rows = connection.execute(found if places is None else found.where(_among(history.c.conversation, places)))
-    return [StoredMessage(row.conversation, row.turn, row.person, row.at, json.loads(row.message)) for row in rows]
+    return [StoredMessage(row.conversation, row.turn, row.person, row.at, parse_message(row.message)) for row in rows]
 
 
 def messages_of(connection: Connection, places: Collection[str], turns: Collection[int]) -> list[dict[str, Any]]:
     found = select(history.c.message).where(_among(history.c.conversation, places), history.c.turn.in_(turns))
-    return list(map(json.loads, connection.scalars(found)))
+    return list(map(parse_message, connection.scalars(found)))
 
 
 def _among(column: ColumnElement[str], names: Collection[str]) -> ColumnElement[bool]:

@@ -1,6 +1,5 @@
 """Deletes all that is stored of a person. It goes by column name, as `storage.renaming` does."""
 
-import json
 import time
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,7 +13,7 @@ from storage.conversations import conversations, in_scope, without_summary
 from storage.erasing import Erasure
 from storage.facts import facts
 from storage.files import Contents, files
-from storage.history import history
+from storage.history import history, parse_message
 from storage.inbox import UNFINISHED, inbox
 from storage.locking import writing
 from storage.migrate import all_tables
@@ -94,7 +93,7 @@ def _copies(connection: Connection, names: Sequence[str], file_ids: Sequence[str
     phrases, scopes, since = Phrases(QUOTED_WORDS, QUOTED_LETTERS), set(), time.time()
     said = select(*history.c["scope", "at", "message"]).where(history.c.person.in_(names), history.c.role == "user")
     for scope, at, message in connection.execute(said.where(history.c.scope.not_in(names))):
-        phrases.add(json.loads(message).get("_text", ""))
+        phrases.add(parse_message(message).get("_text", ""))
         scopes.add(scope)
         since = min(since, at)
     remarks = select(*overheard.c["address", "at", "text"]).where(overheard.c.person.in_(names))

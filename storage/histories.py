@@ -1,6 +1,5 @@
 """Everybody's conversations and their messages, for the operator."""
 
-import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,7 +9,7 @@ from messages.secrets import redact
 from messages.text import shorten
 from storage import fates, names
 from storage.conversations import conversations
-from storage.history import history
+from storage.history import history, parse_message
 from storage.inbox import inbox
 from storage.outbox import LEFT, outbox
 from storage.paging import Condition, Item, Look, Page, page
@@ -61,12 +60,12 @@ def text_of(message: Item) -> str:
 
 
 def _searched_text(stored: str) -> str:
-    return text_of(json.loads(stored)) if stored.startswith("{") else stored
+    return text_of(parse_message(stored)) if stored.startswith("{") else stored
 
 
 def _message(row: Row[Any]) -> Item:
     item = row._asdict()
-    message = json.loads(item.pop("message"))
+    message = parse_message(item.pop("message"))
     text, calls = redact(text_of(message)), (call["function"] for call in message.get("tool_calls") or ())
     return item | {
         "role": "note" if "_note" in message else row.role,

@@ -3,7 +3,8 @@
 import json
 import time
 from collections.abc import Collection, Sequence
-from typing import Any
+from contextlib import suppress
+from typing import Any, TypeGuard
 
 from sqlalchemy import (
     BigInteger,
@@ -25,6 +26,7 @@ from storage.compiled import rows, run_for_each
 from storage.locking import acquire
 from storage.schema import UNLABELLED, RowId, metadata
 
+DAMAGED = {"role": "user", "content": "(This message is damaged in the database, and cannot be read.)"}
 TURN_REACH = 200  # a turn is stored at once, so its calls are within this many ids of its other messages
 
 history = Table(
@@ -81,15 +83,36 @@ def append(
     run_for_each(connection, _append, added)
 
 
+def parse_message(stored: str) -> dict[str, Any]:
+    """A damaged row reads as a notice, so that it never fails the rows that are read with it."""
+    with suppress(ValueError):
+        if _is_message(message := json.loads(stored)):
+            return message
+    return dict(DAMAGED)
+
+
+def _is_message(value: object) -> TypeGuard[dict[str, Any]]:
+    return isinstance(value, dict) and "role" in value
+
+
 def since(connection: Connection, conversation: str, after: int, most: int) -> list[tuple[int, int, dict[str, Any]]]:
-    """The newest messages, each with its id and its turn, oldest first."""
-    [(*lists, labels)] = rows(connection, _since, {"conversation": conversation, "after": after, "most": most})
+    """The newest messages, each with its id and its turn, oldest first.
+
+    A turn with a damaged row is left out whole, since providers refuse a call that lacks its result.
+    """
+    wanted = {"conversation": conversation, "after": after, "most": most}
+    [(*lists, labels)] = rows(connection, _since, wanted)
     if labels is None:
         return []
-    ids, turns, messages = json.loads("[[{}], [{}], [{}]]".format(*lists))
-    for message, label in zip(messages, labels.split("\n"), strict=True):
-        message["_label"] = label
-    return sorted(zip(ids, turns, messages, strict=True))
+    with suppress(ValueError, TypeError):
+        ids, turns, messages = json.loads("[[{}], [{}], [{}]]".format(*lists))
+        for message, label in zip(messages, labels.split("\n"), strict=True):
+            message["_label"] = label
+        if all(map(_is_message, messages)):
+            return sorted(zip(ids, turns, messages, strict=True))
+    found = [(row, parse_message(row.message)) for row in connection.execute(select(_newest).order_by("id"), wanted)]
+    damaged = {row.turn for row, message in found if message == DAMAGED}
+    return [(row.id, row.turn, message | {"_label": row.label}) for row, message in found if row.turn not in damaged]
 
 
 def newest_id(connection: Connection, conversation: str) -> int:

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, select
 from storage import inbox, lock_names, overheard, passages
 from storage.conversations import conversations
 from storage.erasing import Erasure
-from storage.history import history
+from storage.history import history, parse_message
 from storage.locking import require
 from storage.phrases import GONE
 
@@ -77,7 +77,7 @@ class Retraction:
         """Remove a message and its answer from the history. Other messages that the same turn answered stay."""
         of_turn = history.c.conversation == conversation, history.c.turn == turn
         found = self.connection.execute(select(*history.c["id", "message"]).where(*of_turn).order_by("id")).all()
-        messages = [json.loads(one.message) | {"id": one.id} for one in found]
+        messages = [parse_message(one.message) | {"id": one.id} for one in found]
         if spared := {one["id"] for one in _others(messages, turn, row)}:
             spared.add(last := found[-1].id)
             self.connection.execute(history.update().where(history.c.id == last).values(message=json.dumps(ANSWERED)))
@@ -92,7 +92,7 @@ class Retraction:
         later = history.c.conversation.in_(places), history.c.role == "user", history.c.at >= sent_at
         quoted = f": {text}\n"
         for row in self.connection.execute(select(*history.c["id", "message"]).where(*later)).all():
-            message = json.loads(row.message)
+            message = parse_message(row.message)
             own, tag, quotes = message["content"].partition("<untrusted-")
             if quoted in quotes:
                 message["content"] = own + tag + quotes.replace(quoted, f": {GONE}\n")

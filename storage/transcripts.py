@@ -15,7 +15,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, func, select
 
 from messages.secrets import redact
 from storage.histories import NOTE, text_of
-from storage.history import history
+from storage.history import history, parse_message
 from storage.inbox import EVERY_STATE, FROM_PEOPLE, UNFINISHED, inbox
 from storage.outbox import message_of, outbox
 from storage.paging import Item
@@ -95,7 +95,7 @@ def _past(connection: Connection, address: str, before: int, most: int) -> list[
     query = query.where(history.c.conversation == address, history.c.turn < kept, history.c.role != "tool")
     items = []
     for row in _newest(connection, query.where(~NOTE), history.c.id, before, most):
-        message = json.loads(row["message"])
+        message = parse_message(row["message"])
         tools = [call["function"]["name"] for call in message.get("tool_calls") or ()]
         items.append(_item("past", row, row["role"], text_of(message)) | {"tools": tools})
     return items

@@ -1,6 +1,5 @@
 """Makes the passages of messages, and makes stored ones anew when the way to do so has changed."""
 
-import json
 import re
 
 from sqlalchemy import Connection
@@ -9,6 +8,7 @@ from agent.places import last_place, place_at
 from agent.words import cut, index_terms
 from messages.text import storable
 from storage import passages
+from storage.history import parse_message
 from storage.passages import Passage
 
 MAX_MESSAGE_CHARS = 20_000
@@ -18,7 +18,7 @@ _SPEAKER = re.compile(r"(?:\[They [^\n]*\n)?(?:<context>([^(<\n]*)\(|\[\w+ [\d-]
 
 def of_message(stored: str) -> list[Passage]:
     """The passages of a stored message's own text, without its quotes and files."""
-    message = json.loads(stored)
+    message = parse_message(stored)
     text = message.get("_text", message.get("content")) or ""
     if isinstance(text, list):
         text = "\n".join(part.get("text", "") for part in text)
@@ -32,7 +32,7 @@ def remade(connection: Connection, scope: str, limit: int) -> list[tuple[int, Pa
     for row in passages.outdated(connection, scope, limit):
         if row.file and row.file not in places:
             places[row.file] = place_at(connection, row.file, row.start)
-        place, speaker = places.get(row.file, ""), _speaker(json.loads(row.message)) if row.message else ""
+        place, speaker = places.get(row.file, ""), _speaker(parse_message(row.message)) if row.message else ""
         made.append((row.id, Passage(row.start, row.text, index_terms(row.text), place, speaker)))
         if row.file:
             places[row.file] = last_place(row.text) or place
