@@ -1,6 +1,6 @@
 """Builds an ONNX graph from a BERT model's weights, with ONNX Runtime's transformer operators and 8-bit matrices.
 
-The libraries that load or export such weights need PyTorch, which is larger than all the other dependencies together.
+The libraries that load or export such weights need PyTorch, which is too large an install for one small model.
 """
 
 from typing import Any
