@@ -96,10 +96,7 @@ def _is_message(value: object) -> TypeGuard[dict[str, Any]]:
 
 
 def since(connection: Connection, conversation: str, after: int, most: int) -> list[tuple[int, int, dict[str, Any]]]:
-    """The newest messages, each with its id and its turn, oldest first.
-
-    A turn with a damaged row is left out whole, since providers refuse a call that lacks its result.
-    """
+    """The newest messages, each with its id and its turn, oldest first."""
     wanted = {"conversation": conversation, "after": after, "most": most}
     [(*lists, labels)] = rows(connection, _since, wanted)
     if labels is None:
@@ -110,6 +107,11 @@ def since(connection: Connection, conversation: str, after: int, most: int) -> l
             message["_label"] = label
         if all(map(_is_message, messages)):
             return sorted(zip(ids, turns, messages, strict=True))
+    return _undamaged_turns(connection, wanted)
+
+
+def _undamaged_turns(connection: Connection, wanted: dict[str, Any]) -> list[tuple[int, int, dict[str, Any]]]:
+    """A turn with a damaged row is left out whole, since providers refuse a call that lacks its result."""
     found = [(row, parse_message(row.message)) for row in connection.execute(select(_newest).order_by("id"), wanted)]
     damaged = {row.turn for row, message in found if message == DAMAGED}
     return [(row.id, row.turn, message | {"_label": row.label}) for row, message in found if row.turn not in damaged]
