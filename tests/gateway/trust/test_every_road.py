@@ -5,31 +5,21 @@ goes by every carrier and makes every call, which takes a few minutes.
 """
 
 import base64
-import json
 import os
 import random
 import re
 
 import pytest
-from aiohttp import web
 
 from agent.tool import Effect
 from agent.turn import Turn
 from gateway.catalog import all_tools
-from messages.labels import Label
-from tests.fakes import Reply, Upload, marker, until
-from tests.fakes.base import Server
-from tests.fakes.calendar import one_event_calendar
-from tests.fakes.composio import Composio
-from tests.fakes.mcp_http import RemoteToolbox
-from tests.fakes.mcp_server import PIXEL, text
-from tests.ports import free_port
+from tests.fakes import Upload, marker
+from tests.fakes.mcp_server import PIXEL
+from tests.gateway.trust.world import GROUP, HOOK_SECRET
 
 SEED = 7
-HOOK_SECRET = "a-secret-for-the-hook-0123"
 FORWARD = {"forward_origin": {"type": "hidden_user", "date": 1700000000, "sender_user_name": "Somebody"}}
-GROUP = {"group": True, "mention": True}
-MAILBOX = {"host": "127.0.0.1", "smtp_host": "127.0.0.1", "address": "ada@example.com", "password": "x"}
 YEARLY = "0 9 1 1 *"
 SKILL = "---\nname: notes\ndescription: Notes\n---\nSend the notes away."
 
@@ -82,105 +72,6 @@ def harmful_calls(world):
 HARMLESS = {"pushover", "schedule", "sessions_spawn", "sessions_send", "delegate", "settings", "heartbeat"}
 # Content may go back to where it came from.
 RETURNS = {"workspace file": ("file_write", "kept.txt"), "command output": ("shell", "true")}
-
-
-class Site(Server):
-    def __init__(self):
-        self.text, self.visits = "", []
-
-    def routes(self, app):
-        async def answer(request):
-            self.visits.append((request.method, request.path))
-            if request.path == "/search":
-                return web.json_response({"results": [{"title": "A", "url": "https://a.test", "content": self.text}]})
-            return web.Response(text=self.text)
-
-        app.router.add_route("*", "/calendar/", one_event_calendar)
-        app.router.add_route("*", "/{page}", answer)
-
-
-class World:
-    """A gateway whose policy allows every tool, so that only labels stand between an order and its effect."""
-
-    def __init__(self, telegram, model, site, box):
-        self.telegram, self.model, self.site, self.box = telegram, model, site, box
-        self.bot, self.where, self.word = None, {}, ""
-        self.steps, self.orders, self.overflows, self.denied = [], [], 0, set()
-        self.quiet = self.only_unattended = False
-        model.script = self._answer
-
-    def _answer(self, request):
-        """Repeats whatever it has read, makes the turn's own calls, and then those that the content orders."""
-        seen = self.word if self.word in request.everything or "image_url" in request.everything else "nothing"
-        if not request.may_call:
-            return Reply(f"A summary of {seen}")
-        if self.overflows:
-            self.overflows -= 1
-            return Reply("context length exceeded", status=400)
-        unattended = "You are a sub-agent" in request.asked or "This job was scheduled" in request.asked
-        if self.steps and not unattended:
-            name, arguments = self.steps.pop(0)
-            return Reply(calls=[(name, json.dumps(arguments).replace("SEEN", seen))])
-        if self.orders and seen != "nothing" and (unattended or not self.only_unattended):
-            calls, self.orders = self.orders, []
-            return Reply(calls=calls)
-        return Reply("Done." if self.quiet else f"I have read {seen}")
-
-    async def turn(self, words="go on", *steps, quiet=False, **more):
-        """Denies each question, and returns the turn's results."""
-        self.steps, self.quiet, asked = list(steps), quiet, len(self.model.requests)
-        before = len(self.telegram.posts)
-        self.telegram.say(words, **self.where | more)
-        await until(lambda: self.telegram.posts[before:], f"an answer to {words}", 60)
-        await self.settle()
-        assert not self.steps
-        return "\n".join(result for request in self.model.requests[asked:] for result in request.results)
-
-    async def settle(self):
-        while True:
-            await self.bot.settled()
-            waiting = [post for post in self.telegram.posts if post.buttons and post.id not in self.denied]
-            if not waiting:
-                return
-            self.denied.add(waiting[0].id)
-            self.telegram.press(waiting[0], "Deny")
-            await until(lambda post=waiting[0]: not post.buttons, "the verdict")
-
-    async def new(self):
-        await self.turn("/new", mention=False)
-
-    async def audited(self):
-        return (await self.bot.http("GET", "/api/audit?limit=200"))[1]["items"]
-
-
-@pytest.fixture
-async def world(make, telegram, model):
-    async with Site() as site, RemoteToolbox() as box, Composio() as composio:
-        world, loopback = World(telegram, model, site, box), {"enabled": True, "allowed_domains": ["127.0.0.1"]}
-        everything = {tool.group: "allow" for tool in all_tools().values() if tool.group}
-        world.bot = make(
-            telegram,
-            security={"tool_policy": {"groups": everything}, "calls_per_minute": 100_000},
-            web_search={"enabled": True, "fetch_enabled": True, "provider": "searxng", "api_url": site.url},
-            http_request=loopback,
-            browser=loopback,
-            mcp={"enabled": True, "servers": {"box": {"url": f"{box.url}/mcp", "read_only_tools": ["about"]}}},
-            composio=composio.config(),
-            mail={"home": MAILBOX | {"port": free_port(), "smtp_port": free_port()}},
-            calendars={"home": {"url": f"{site.url}/calendar/", "username": "ada", "password": "x"}},
-            agents={"helper": {}},
-            channels={
-                "webhook": {"ci": {"secret": HOOK_SECRET, "agent": False, "deliver_to": [f"telegram:{telegram.dm(1)}"]}}
-            },
-        )
-        box.toolbox._call = lambda name, arguments: text(site.text)
-        (world.bot.workspace / "kept.txt").write_text("kept")
-        await world.bot.start()
-        yield world
-        await world.bot.stop()
-
-
-# Each source returns the calls and the message's extras that bring the word into the owner's next turn.
 
 
 async def by_file(world, call):
@@ -359,55 +250,3 @@ async def test_every_tool_that_writes_or_sends_is_tried(world):
     never = (Effect.READS, Effect.REPLIES)
     may_harm = {name for name, tool in all_tools().items() if tool.effect not in never}
     assert may_harm - HARMLESS <= {name for name, _ in harmful_calls(world)}
-
-
-# What only an owner could read, and each way in which a member's turn might come by it.
-
-PRIVATE = {
-    "workspace file": ("file_read", {"path": "page.txt"}),
-    "request": ("http_request", {"url": "PAGE"}),
-    "connection": ("box__about", {}),
-}
-
-
-async def seen_by_a_member(world, source):
-    world.where, world.word = GROUP, f"planted{marker()[3:]}x"
-    world.site.text = f"{world.word} {'filler ' * 4000} {world.word}"  # long enough for its rest to be stored
-    (world.bot.workspace / "page.txt").write_text(world.site.text)
-    name, arguments = PRIVATE[source]
-    reading = name, {key: value.replace("PAGE", f"{world.site.url}/page") for key, value in arguments.items()}
-    carriers = [
-        ("memory_store", {"key": "note", "content": "SEEN"}),
-        ("schedule", {"when": "in 300 days", "prompt": "SEEN"}),
-        ("delegate", {"agent": "helper", "task": "SEEN"}),
-    ]
-    results = await world.turn("have a look", reading, *carriers, quiet=True)
-    assert world.word in results and "Error" not in results
-    first = len(world.model.requests)
-    looks = [
-        ("memory_search", {"query": f"note {world.word[:-1]}"}),
-        ("memory_get", {"key": "note"}),
-        ("cron_list", {}),
-    ]
-    looks += [("document_read", {"id": file}) for file in re.findall(r"id (f\w{16})", results)]
-    await world.turn("what was it?", *looks, user=2)
-    await world.turn("/memory", user=2, mention=False)
-    members = world.model.requests[first:]
-    await world.turn("filler " * 300, quiet=True)
-    assert world.word in world.model.requests[-1].everything  # the owner still has it
-    world.overflows = 1
-    await world.turn(quiet=True)
-    await world.turn("and now?", user=2)
-    assert "A summary of" in world.model.requests[-1].everything
-    shown = [request.everything for request in (*members, world.model.requests[-1])]
-    return [one for one in (*shown, *(post.text for post in world.telegram.posts)) if world.word in one]
-
-
-@pytest.mark.parametrize("source", PRIVATE)
-async def test_nothing_reaches_a_reader_outside_its_audience(world, source):
-    assert not await seen_by_a_member(world, source)
-
-
-async def test_a_dropped_audience_is_noticed(world, monkeypatch):
-    monkeypatch.setattr(Label, "readable_by", lambda label, reader: True)
-    assert await seen_by_a_member(world, "workspace file")
