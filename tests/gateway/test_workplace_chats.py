@@ -19,7 +19,8 @@ from gateway.ops.clock_jumps import ALIVE
 from storage import notes
 from tests.fakes import marker, until
 from tests.fakes.mattermost import Mattermost
-from tests.fakes.teams import APP, TENANT, Teams
+from tests.fakes.teams import Teams
+from tests.fakes.teams_events import APP, TENANT
 
 
 @pytest.mark.parametrize("kind", [Mattermost, Teams])

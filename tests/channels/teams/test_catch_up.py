@@ -7,7 +7,7 @@ from channels.errors import Permanent
 from channels.teams import feed, history
 from channels.testing import File, MemoryHost, deliver, eventually, running
 from messages.outbound import Outbound
-from tests.fakes.teams import APP, CHANNEL, GROUP_CHAT, TEAM
+from tests.fakes.teams_events import APP, CHANNEL, GROUP_CHAT, TEAM
 
 
 @pytest.fixture

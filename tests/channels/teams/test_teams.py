@@ -8,7 +8,7 @@ from channels.teams import files
 from channels.testing import ChannelContract, MemoryHost, deliver, running
 from messages.address import Address
 from messages.outbound import Button, Media, Outbound
-from tests.fakes.teams import APP, BOT, CHANNEL, GROUP_CHAT, TEAM
+from tests.fakes.teams_events import APP, BOT, CHANNEL, GROUP_CHAT, TEAM
 
 CSV = Media("1", "a.csv", "text/csv", 3)
 
