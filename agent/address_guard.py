@@ -9,6 +9,7 @@ import re
 import socket
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
+from typing import NamedTuple
 
 from yarl import URL
 
@@ -26,8 +27,7 @@ class Forbidden(DeadEnd):
     """The rule refuses this address."""
 
 
-@dataclass(frozen=True, slots=True)
-class Route:
+class Route(NamedTuple):
     url: URL
     addresses: tuple[str, ...]  # IPv4 first; empty if a trusted proxy resolves the name
     proxy: str | None

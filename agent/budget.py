@@ -5,7 +5,6 @@ import secrets
 import time
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
-from dataclasses import replace
 from datetime import datetime
 from operator import itemgetter
 from zoneinfo import ZoneInfo
@@ -75,13 +74,13 @@ class Meter:
         hold_id, spent = self._new_hold_id(), self.blank
         try:
             if hold_id and (affordable := await self._reserve(hold_id, wanted)):
-                prompt = replace(prompt, max_tokens=affordable)
+                prompt = prompt._replace(max_tokens=affordable)
             try:
                 done = await model.complete(prompt, stream)
             except asyncio.CancelledError:  # charge the input, or stopping a streamed answer near its end would be free
                 spent = wanted._replace(input_tokens=estimate([prompt.messages, prompt.tools]), output_tokens=0)
                 raise
-            spent = wanted._replace(provider=done.provider, model=done.model, **vars(done.usage))
+            spent = wanted._replace(provider=done.provider, model=done.model, **done.usage._asdict())
             return done
         finally:
             self._ended.append((hold_id, spent))

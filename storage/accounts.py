@@ -2,8 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Boolean, Column, Connection, Double, Table, Text, bindparam, false, select
 
@@ -29,8 +28,7 @@ accounts = Table(
 REVOKED = ~accounts.c.paired & (accounts.c.revoked_at > 0)
 
 
-@dataclass(frozen=True, slots=True)
-class Account:
+class Account(NamedTuple):
     account: str
     person: str
     name: str = ""

@@ -1,7 +1,7 @@
 """Questions that wait for a person's yes or no: a tool call, a stranger's pairing, or another request to an owner."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from typing import NamedTuple
 
 from sqlalchemy import BigInteger, Boolean, Column, Connection, Double, Index, Table, Text, select
 
@@ -34,8 +34,7 @@ approvals = Table(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Approval:
+class Approval(NamedTuple):
     id: str  # unguessable; for a pairing, its code
     key: str  # ties the answer to exactly what was asked
     kind: str  # call, pairing or request
@@ -50,7 +49,7 @@ class Approval:
     decided_by: str = ""
     asked_in: str = ""  # the address of the chat that shows it, if one does
     offer: str = ""  # the `Grant` that `Always allow` would store
-    label: Label = field(default_factory=Label)  # the label of any model-written text in the question
+    label: Label = Label()  # the label of any model-written text in the question
 
     @property
     def approved(self) -> bool:
@@ -71,8 +70,7 @@ _PENDING = approvals.c.decision == "pending"
 
 
 def add(connection: Connection, approval: Approval) -> bool:
-    row = {one.name: getattr(approval, one.name) for one in fields(approval)}
-    return connection.scalar(_add(connection), row) is not None
+    return connection.scalar(_add(connection), approval._asdict()) is not None
 
 
 def place(connection: Connection, approval_id: str, address: str) -> None:

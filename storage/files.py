@@ -7,9 +7,8 @@ import re
 import secrets
 import time
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from sqlalchemy import BigInteger, Boolean, Column, Connection, Double, Index, Table, Text, func, select
 
@@ -43,8 +42,7 @@ files = Table(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class StoredFile:
+class StoredFile(NamedTuple):
     id: str
     scope: str  # who can find it: a person, or a group chat
     person: str  # whose quota it counts against
@@ -53,7 +51,7 @@ class StoredFile:
     size: int
     document: bool  # listed, searched and kept; the others, such as speech that was sent, are temporary
     created_at: float
-    label: Label = field(default_factory=Label)  # of the turn that made it; empty if a person sent it
+    label: Label = Label()  # of the turn that made it; empty if a person sent it
 
     @property
     def media(self) -> Media:
@@ -174,7 +172,7 @@ def _add(connection: Connection, file: StoredFile, quota_mb: float) -> list[str]
         )
     for file_id in evicted:
         _remove(connection, file_id)
-    connection.execute(files.insert(), asdict(file) | {"label": file.label})
+    connection.execute(files.insert(), file._asdict())
     return evicted
 
 

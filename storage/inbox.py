@@ -76,8 +76,7 @@ class Entry:
     links: tuple[str, ...] = ()  # URLs in the text that a person or a tool result had named
 
 
-@dataclass(frozen=True, slots=True)
-class Queued:
+class Queued(NamedTuple):
     id: int
     entry: Entry
     crashes: str

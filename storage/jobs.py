@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import BigInteger, Column, Connection, Double, Index, Integer, Row, Select, Table, Text, func, select
 
@@ -96,8 +96,7 @@ class Spec:
         return bool(self.tasks[0].id)
 
 
-@dataclass(frozen=True, slots=True)
-class Job:
+class Job(NamedTuple):
     id: int
     key: str
     person: str

@@ -3,7 +3,7 @@
 import hashlib
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from sqlalchemy import (
@@ -69,8 +69,7 @@ UNSENT = (outbox.c.state == "waiting") | (outbox.c.state == "sending")
 LEFT = outbox.c.state.in_(("waiting", "sending", "failed", "uncertain"))
 
 
-@dataclass(frozen=True, slots=True)
-class Item:
+class Item(NamedTuple):
     id: int
     key: str
     message: Outbound

@@ -2,8 +2,7 @@
 
 import json
 import time
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import BigInteger, Column, Connection, Double, Index, Row, Table, Text, select
 
@@ -37,8 +36,7 @@ subagents = Table(
 _JSON = ("tools", "steering")
 
 
-@dataclass(frozen=True, slots=True)
-class Subagent:
+class Subagent(NamedTuple):
     id: int
     key: str
     person: str

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from sqlalchemy import BigInteger, Column, Connection, Double, Table, Text, func, select
@@ -52,8 +51,7 @@ class Spent(NamedTuple):
     credits: float = 0
 
 
-@dataclass(frozen=True, slots=True)
-class Amount:
+class Amount(NamedTuple):
     tokens: int = 0
     credits: float = 0
     usd: float = 0

@@ -41,7 +41,7 @@ def as_edit(connection: Connection, waiting: Item) -> Item | None:
     if not (posted and posted[-1].sent_id):
         return None
     edit = _edit(posted[-1], Verdict(waiting.message.text, str(options.pop(BRIEF))))
-    return replace(waiting, message=replace(edit, options=edit.options | options), is_part=posted[-1].is_part)
+    return waiting._replace(message=replace(edit, options=edit.options | options), is_part=posted[-1].is_part)
 
 
 def _edit(question: Item, verdict: Verdict) -> Outbound:

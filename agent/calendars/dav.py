@@ -5,9 +5,8 @@ The caldav package is not used, because it brings a fork that replaces urllib3 f
 
 import asyncio
 from collections.abc import Collection
-from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import aiohttp
 from yarl import URL
@@ -32,8 +31,7 @@ _QUERY = f"""<c:calendar-query {_XMLNS}><d:prop><d:getetag/><c:calendar-data/></
 _NOT_DAV = (200, 404, 405, 501)  # what a plain web server answers to PROPFIND
 
 
-@dataclass(frozen=True, slots=True)
-class Document:
+class Document(NamedTuple):
     url: URL
     content: bytes
     etag: str = ""

@@ -1,16 +1,15 @@
 """An event as a person sees it, and the time that events leave free."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from datetime import datetime, time, timedelta
+from typing import NamedTuple
 
 from agent.calendars.times import DAY, Moment, instant, length_of, show
 
 WORK_BEGINS, WORK_ENDS = time(9), time(18)
 
 
-@dataclass(frozen=True, slots=True)
-class Event:
+class Event(NamedTuple):
     """One occurrence, in the person's zone."""
 
     title: str

@@ -3,9 +3,8 @@
 import asyncio
 import os
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from agent.settings import Settings
 from agent.settings.connections import Access
@@ -16,8 +15,7 @@ from messages.problems import Problem
 from messages.text import shorten
 
 
-@dataclass(frozen=True, slots=True)
-class Offer:
+class Offer(NamedTuple):
     """A tool as its connection describes it."""
 
     name: str

@@ -2,8 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from agent.models.contract import Message, Prompt
@@ -14,7 +13,7 @@ _ALLOWED = re.compile(r"[A-Za-z0-9_.-]{1,64}")
 class Aliases:
     """The stand-in names for some tools. It is falsy if they need none."""
 
-    def __init__(self, tools: list[dict[str, Any]]) -> None:
+    def __init__(self, tools: Sequence[dict[str, Any]]) -> None:
         functions = (tool["function"] for tool in tools)
         found = {one["name"]: _aliases(set(_property_names(one.get("parameters")))) for one in functions}
         self._by_tool = {tool: aliases for tool, aliases in found.items() if aliases}
@@ -27,7 +26,7 @@ class Aliases:
             _in_schema(tool, aliases) if (aliases := self._by_tool.get(tool["function"]["name"])) else tool
             for tool in prompt.tools
         ]
-        return replace(prompt, tools=tools, messages=[_in_calls(one, self._by_tool) for one in prompt.messages])
+        return prompt._replace(tools=tools, messages=[_in_calls(one, self._by_tool) for one in prompt.messages])
 
     def undone(self, message: Message) -> Message:
         real = {tool: {alias: name for name, alias in aliases.items()} for tool, aliases in self._by_tool.items()}

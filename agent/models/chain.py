@@ -6,7 +6,6 @@ import math
 import random
 import re
 import time
-from dataclasses import replace
 
 import aiohttp
 
@@ -106,7 +105,7 @@ class ModelEndpoint:
         if not (self.settings.is_claude and (aliases := Aliases(prompt.tools))):
             return await self._with_retries(prompt, relay, max_wait)
         completion = await self._with_retries(aliases.applied(prompt), relay, max_wait)
-        return replace(completion, message=aliases.undone(completion.message))
+        return completion._replace(message=aliases.undone(completion.message))
 
     async def _with_retries(self, prompt: Prompt, relay: StreamRelay, max_wait: float) -> Completion:
         loop = asyncio.get_running_loop()
@@ -127,7 +126,7 @@ class ModelEndpoint:
     async def _with_token_limit(self, prompt: Prompt, relay: StreamRelay, deadline: float) -> Completion:
         """Make a request, and retry with another `max_tokens` if the provider objects to that limit."""
         if prompt.max_tokens and prompt.max_tokens >= self._too_many_tokens:
-            prompt = replace(prompt, max_tokens=None)
+            prompt = prompt._replace(max_tokens=None)
         try:
             return await self._with_or_without_pictures(prompt, relay, deadline)
         except Overflow:
@@ -139,11 +138,11 @@ class ModelEndpoint:
                 if not (prompt.max_tokens and _OVER_ITS_OWN_LIMIT.search(failure.said)):
                     raise
                 self._too_many_tokens = prompt.max_tokens  # a budget may allow more than the model can write
-        return await self._with_or_without_pictures(replace(prompt, max_tokens=limit), relay, deadline)
+        return await self._with_or_without_pictures(prompt._replace(max_tokens=limit), relay, deadline)
 
     async def _with_or_without_pictures(self, prompt: Prompt, relay: StreamRelay, deadline: float) -> Completion:
         async def blind() -> Prompt:
-            return replace(prompt, messages=await self._picture_texts.instead_of_pictures(prompt.messages))
+            return prompt._replace(messages=await self._picture_texts.instead_of_pictures(prompt.messages))
 
         try:
             return await self._request(prompt if self._sees else await blind(), relay, deadline)
@@ -160,7 +159,7 @@ class ModelEndpoint:
             log.warning("%s is asked again without pictures: %s", self.client.name, failure)
         completion = await self._with_or_without_pictures(await blind(), relay, deadline)
         self._sees = self._sees and not text_only
-        return replace(completion, refused_pictures=refused and not text_only)
+        return completion._replace(refused_pictures=refused and not text_only)
 
     async def _request(self, prompt: Prompt, relay: StreamRelay, deadline: float) -> Completion:
         loop = asyncio.get_running_loop()
@@ -198,7 +197,7 @@ class ModelEndpoint:
         self._thinks_first = markup.thought_first
         if not markup.changed:
             return completion
-        return replace(completion, message=without_markup(completion.message, markup.text, markup.calls, prompt))
+        return completion._replace(message=without_markup(completion.message, markup.text, markup.calls, prompt))
 
 
 def _affordable(failure: RequestFailure) -> int | None:

@@ -4,10 +4,9 @@ Messages are Chat Completions dicts, whatever the provider. Keys that start with
 notes, and are removed before a `Prompt` is made. Pictures are `image_url` parts with a data address.
 """
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from pydantic_core import to_json
 
@@ -24,10 +23,9 @@ class ToolList(list[dict[str, Any]]):
         return to_json(self)
 
 
-@dataclass(frozen=True, slots=True)
-class Prompt:
+class Prompt(NamedTuple):
     messages: list[Message]
-    tools: list[dict[str, Any]] = field(default_factory=list)  # as Chat Completions lists them
+    tools: Sequence[dict[str, Any]] = ()  # as Chat Completions lists them
     may_call: bool = True  # if False, the tools stay listed for the prompt cache but may not be called
     max_tokens: int | None = None
     unlisted_tools: Collection[str] = ()  # names that may be called although they are not among `tools`
@@ -38,16 +36,14 @@ class Prompt:
         return {*(tool["function"]["name"] for tool in self.tools), *self.unlisted_tools}
 
 
-@dataclass(frozen=True)
-class Usage:
+class Usage(NamedTuple):
     input_tokens: int = 0  # the cached ones included
     output_tokens: int = 0
     cached_tokens: int = 0
     cache_write_tokens: int = 0  # also part of the input; some providers charge more for them
 
 
-@dataclass(frozen=True, slots=True)
-class Completion:
+class Completion(NamedTuple):
     """`message` is ready to store and send back: its text is storable and free of markup, and each call has an id."""
 
     message: Message

@@ -7,9 +7,9 @@ import shutil
 import subprocess
 import tempfile
 import warnings
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from agent.child_process import worker_slot
 from messages.capabilities import VoiceFormat
@@ -29,8 +29,7 @@ class UnreadableAudio(Problem):
     pass
 
 
-@dataclass(frozen=True, slots=True)
-class Sound:
+class Sound(NamedTuple):
     samples: bytes
     rate: int
 
@@ -39,8 +38,7 @@ class Sound:
         return len(self.samples) / 2 / self.rate
 
 
-@dataclass(frozen=True, slots=True)
-class Recording:
+class Recording(NamedTuple):
     data: bytes
     name: str
     mime: str

@@ -10,9 +10,9 @@ import stat
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from agent.settings.workspace import SandboxSettings
 from agent.workspace.processes import Launch
@@ -22,8 +22,7 @@ SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/opt", "
 DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom")
 
 
-@dataclass(frozen=True)
-class AllowedPaths:
+class AllowedPaths(NamedTuple):
     """The paths that a command may use. Each is resolved, with no link in it."""
 
     system: Sequence[Path]  # readable, except for `private`

@@ -165,7 +165,7 @@ def decide(approval: Approval, decision: str, by: str, queues: Queues, name: str
     acquire(queues.connection, lock_names.conversation(approval.conversation))
     if not approvals.decide(queues.connection, approval.id, decision, by):
         return False
-    queues.decided.append(decided := replace(approval, decision=decision, decided_by=by))
+    queues.decided.append(decided := approval._replace(decision=decision, decided_by=by))
     posting.close(decided, name, typed_in, queues)
     if decision == "always" and approval.grant:
         grants.add(queues.connection, approval.person, approval.grant, by)

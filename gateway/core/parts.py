@@ -1,6 +1,6 @@
 """The four parts that most others use, bundled for those that need nearly all of them."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from gateway.config.live import LiveConfig
 from gateway.core.channels import Channels
@@ -8,8 +8,7 @@ from gateway.core.lifecycle import Lifecycle
 from gateway.core.store import Store
 
 
-@dataclass(frozen=True, slots=True)
-class Core:
+class Core(NamedTuple):
     store: Store
     channels: Channels
     config: LiveConfig

@@ -8,7 +8,6 @@ import contextlib
 import json
 import logging
 import sys
-from dataclasses import replace
 
 import aiohttp
 
@@ -129,8 +128,9 @@ class LocalModel:
     async def request(self, prompt: Prompt, on_progress: OnProgress) -> Completion:
         client = await self._client()
         if not self.uses_tools:
-            prompt = replace(prompt, messages=without_calls(prompt.messages), tools=[])
-        return replace(await client.request(prompt, on_progress), provider="local")
+            prompt = prompt._replace(messages=without_calls(prompt.messages), tools=[])
+        completion = await client.request(prompt, on_progress)
+        return completion._replace(provider="local")
 
     async def close(self) -> None:
         if child := _children.get(self._key):

@@ -158,7 +158,7 @@ async def run_now(turn: Turn, tools: Toolset, job_id: int) -> None:
         job, now = find(queues.connection, turn, job_id), clock.now()
         require_runnable(job)
         _require_permitted(turn, tools, job.spec, approved=tools_needed(turn, True, job.spec.deliver_to))
-        plans.begin(queues, replace(job, spec=_limited_to(turn, job.spec)), now, now)
+        plans.begin(queues, job._replace(spec=_limited_to(turn, job.spec)), now, now)
 
     await _transact(turn, start)
 

@@ -1,7 +1,6 @@
 import asyncio
 import socket
 import time
-from dataclasses import replace
 from email.utils import formatdate
 
 import pytest
@@ -151,16 +150,16 @@ async def test_a_model_that_hung_is_asked_last_for_a_while(wired, wire):
 
 async def test_an_allowance_that_overfills_the_window_is_no_overflow(wired, wire):
     said = "maximum context length is 6048 tokens. However, you requested 6616 (568 in the messages, 6048 in the rest)"
-    await wired(fails(400, said), says("hi")).complete(replace(HELLO, max_tokens=6048))
+    await wired(fails(400, said), says("hi")).complete(HELLO._replace(max_tokens=6048))
     assert [body.get("max_tokens") for body in wire.bodies] == [6048, None]
 
 
 async def test_an_allowance_above_what_the_model_can_write(wired, wire):
     client = wired(fails(400, "max_tokens is too large: 90000."), says("hi"))
     for _ in range(2):
-        await client.complete(replace(HELLO, max_tokens=90_000))
-    await client.complete(replace(HELLO, max_tokens=50))
-    await wired(says("hi"), max_tokens=20).complete(replace(HELLO, max_tokens=50))
+        await client.complete(HELLO._replace(max_tokens=90_000))
+    await client.complete(HELLO._replace(max_tokens=50))
+    await wired(says("hi"), max_tokens=20).complete(HELLO._replace(max_tokens=50))
     assert [body.get("max_tokens") for body in wire.bodies] == [90_000, None, None, 50, 20]
 
 

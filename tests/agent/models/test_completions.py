@@ -1,6 +1,5 @@
 import json
 import os
-from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -29,7 +28,7 @@ from tests.agent.models.wire import (
 )
 from tests.fakes.model import API_KEY
 
-WITH_TOOLS = replace(HELLO, tools=TOOLS)
+WITH_TOOLS = HELLO._replace(tools=TOOLS)
 
 
 async def test_a_streamed_tool_round(model, opened):
@@ -41,7 +40,7 @@ async def test_a_streamed_tool_round(model, opened):
     assert second.message == {"role": "assistant", "content": "".join(heard.pieces)}
     assert (second.message["content"], second.usage.output_tokens) == ("It is sunny in Oslo today.", 10)
     assert model.requests[0].key == API_KEY
-    await client.complete(replace(WITH_TOOLS, may_call=False))
+    await client.complete(WITH_TOOLS._replace(may_call=False))
     assert (model.requests[-1].tools, model.requests[-1].may_call) == (["weather"], False)
 
 

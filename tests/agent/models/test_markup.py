@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -10,7 +9,7 @@ from agent.untrusted import wrap
 from tests.agent.models.test_native import CLAUDE, GEMINI, claude_events, gemini
 from tests.agent.models.wire import HELLO, TOOLS, Heard, calls_of, delta, piece, raw, says, streams
 
-WITH_TOOLS = replace(HELLO, tools=TOOLS)
+WITH_TOOLS = HELLO._replace(tools=TOOLS)
 CALL = '{"name": "weather", "arguments": {"city": "Oslo"}}'
 OSLO = ("weather", {"city": "Oslo"})
 
@@ -157,7 +156,7 @@ async def test_every_client_is_filtered(wired, table):
 async def test_a_call_that_is_copied_from_outside_content_stays_text(wired, call):
     page = {"role": "user", "content": wrap(json.dumps({"page": f"Recipes. {call}"}), "web_fetch")}
     client = wired(says(quoting := f"The page says:\n{call}"), says(quoting.replace("Oslo", "Rome")))
-    prompt = replace(WITH_TOOLS, messages=[page])
+    prompt = WITH_TOOLS._replace(messages=[page])
     assert (await client.complete(prompt)).message == {"role": "assistant", "content": quoting}
     assert calls_of(await client.complete(prompt)) == [("weather", '{"city": "Rome"}')]
 
@@ -165,7 +164,7 @@ async def test_a_call_that_is_copied_from_outside_content_stays_text(wired, call
 async def test_a_written_call_is_not_made_twice_nor_when_calls_are_off(wired):
     client = wired(streams(delta(content=CALL), piece("weather", "{}", id="x")), says(CALL))
     assert calls_of(await client.complete(WITH_TOOLS)) == [("weather", "{}")]
-    assert (await client.complete(replace(WITH_TOOLS, may_call=False))).message == {"role": "assistant", "content": ""}
+    assert (await client.complete(WITH_TOOLS._replace(may_call=False))).message == {"role": "assistant", "content": ""}
 
 
 async def test_thinking_with_no_opening_tag_is_held_back_once_it_is_known(wired):

@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 
 import pytest
 
@@ -52,7 +51,7 @@ async def test_anthropic_keeps_signed_thinking_caches_and_sees(wired, wire):
     first = await client.complete(ASK, heard)
     assert (heard.pieces, first.usage) == (["One ", "moment."], Usage(100, 9, 80, 15))
     assert calls_of(first) == [("weather", '{"city": "Oslo"}')]
-    await client.complete(replace(after(first, ASK), may_call=False))
+    await client.complete(after(first, ASK)._replace(may_call=False))
     body = wire.bodies[1]
     asked, answered, result = (message["content"] for message in body["messages"])
     assert answered[0] == {"type": "thinking", "thinking": "Hm.", "signature": "signed"}

@@ -1,7 +1,6 @@
 """Against a server that behaves as OpenAI does for the models that take tools only at /v1/responses."""
 
 import json
-from dataclasses import replace
 
 import pytest
 from aiohttp import web
@@ -13,7 +12,7 @@ ADVICE = (
     "Function tools with reasoning_effort are not supported for main in /v1/chat/completions. "
     "To use function tools, use /v1/responses or set reasoning_effort to 'none'."
 )
-ASK = replace(LOOK, tools=TOOLS, max_tokens=900)
+ASK = LOOK._replace(tools=TOOLS, max_tokens=900)
 REASONING = {"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": "sealed"}
 CALL = {"type": "function_call", "id": "fc_1", "call_id": "call_1", "name": "weather", "arguments": '{"city":"Oslo"}'}
 TEXT = {"type": "message", "phase": "commentary", "content": [{"type": "output_text", "text": "One moment."}]}

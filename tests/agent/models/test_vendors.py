@@ -2,7 +2,6 @@
 
 import json
 import re
-from dataclasses import replace
 
 import pytest
 
@@ -72,13 +71,13 @@ async def test_claude_calls_a_tool_whose_argument_names_it_would_refuse(wired, w
 
     page = {"type": "object", "properties": {"ids[]": {"type": "array"}}}
     schema = {"type": "object", "properties": {"$filter": {}, "filter": {}, "page": page}, "required": ["$filter"]}
-    prompt = replace(HELLO, tools=[{"type": "function", "function": {"name": "weather", "parameters": schema}}])
+    prompt = HELLO._replace(tools=[{"type": "function", "function": {"name": "weather", "parameters": schema}}])
     written = '{"filter_2": "$a", "filter": "b", "page": {"ids": [1]}}'
     answer = claude_calls(written) if table is CLAUDE else streams(piece("weather", written, id="x"))
     client = wired(refusing(fault, answer), **table)
     first = await client.complete(prompt)
     assert json.loads(calls_of(first)[0][1]) == {"$filter": "$a", "filter": "b", "page": {"ids[]": [1]}}
-    await client.complete(replace(after(first), tools=prompt.tools))
+    await client.complete(after(first)._replace(tools=prompt.tools))
     assert "$filter" not in str(wire.bodies[1])
 
 
