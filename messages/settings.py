@@ -1,10 +1,10 @@
 """The base class and field types for the tables of the config file."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Any
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from messages.address import Address
 
@@ -16,6 +16,11 @@ class Section(BaseModel):
     """One table. An unknown key is an error, and ids may be typed as numbers."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True)
+
+
+def optional_table() -> Any:
+    """The default of a table inside another. It is read as an empty table, so it needs no validator of its own."""
+    return Field(default_factory=dict, validate_default=True)
 
 
 def _url(text: str) -> str:

@@ -17,7 +17,7 @@ from agent.settings.workspace import GitSettings, ResourceSettings, SandboxSetti
 from messages.address import OPERATOR, Address
 from messages.capabilities import Capabilities
 from messages.secrets import Secret
-from messages.settings import PersonId, Section, Url
+from messages.settings import PersonId, Section, Url, optional_table
 from messages.zones import ZoneName, host_zone
 
 Policy = Literal["allow", "deny", "supervised"]
@@ -90,9 +90,9 @@ class SecuritySettings(Section):
     """Tools that members may use, beyond those that are marked for them."""
     calls_per_minute: int = Field(120, ge=1)
     """How many tool calls one person's turns may make in a minute."""
-    tool_policy: ToolPolicy = Field(default_factory=ToolPolicy)
-    sandbox: SandboxSettings = Field(default_factory=SandboxSettings)
-    resources: ResourceSettings = Field(default_factory=ResourceSettings)
+    tool_policy: ToolPolicy = optional_table()
+    sandbox: SandboxSettings = optional_table()
+    resources: ResourceSettings = optional_table()
 
 
 class Credits(Section):
@@ -132,7 +132,7 @@ class BudgetSettings(Section):
     """The credits that one person may spend in a day."""
     daily_usd: float | None = Field(None, ge=0)
     """The dollars that everybody together may spend in a day. Each model then needs a known price."""
-    credits: Credits = Field(default_factory=Credits)
+    credits: Credits = optional_table()
     prices: dict[str, Price] = Field(default_factory=dict)
 
 
@@ -145,23 +145,23 @@ class Settings(Section):
     relative to the config file, and may hold neither the config nor `data_dir`."""
     config_file: Path | None = None  # set by the loader, not by the file
 
-    provider: ProviderSettings = Field(default_factory=ProviderSettings)
-    agent: AgentSettings = Field(default_factory=AgentSettings)
+    provider: ProviderSettings = optional_table()
+    agent: AgentSettings = optional_table()
     agents: dict[str, NamedAgent] = Field(default_factory=dict)
-    security: SecuritySettings = Field(default_factory=SecuritySettings)
-    budget: BudgetSettings = Field(default_factory=BudgetSettings)
-    tts: TtsSettings = Field(default_factory=TtsSettings)
-    stt: SttSettings = Field(default_factory=SttSettings)
-    memory: MemorySettings = Field(default_factory=MemorySettings)
-    git: GitSettings = Field(default_factory=GitSettings)
-    web_search: WebSearchSettings = Field(default_factory=WebSearchSettings)
-    http_request: HttpRequestSettings = Field(default_factory=HttpRequestSettings)
-    browser: BrowserSettings = Field(default_factory=BrowserSettings)
-    mcp: McpSettings = Field(default_factory=McpSettings)
+    security: SecuritySettings = optional_table()
+    budget: BudgetSettings = optional_table()
+    tts: TtsSettings = optional_table()
+    stt: SttSettings = optional_table()
+    memory: MemorySettings = optional_table()
+    git: GitSettings = optional_table()
+    web_search: WebSearchSettings = optional_table()
+    http_request: HttpRequestSettings = optional_table()
+    browser: BrowserSettings = optional_table()
+    mcp: McpSettings = optional_table()
     mail: dict[str, MailSettings] = Field(default_factory=dict)
     calendars: dict[str, CalendarSettings] = Field(default_factory=dict)
-    composio: ComposioSettings = Field(default_factory=ComposioSettings)
-    image_model: ImageModelSettings = Field(default_factory=ImageModelSettings)
+    composio: ComposioSettings = optional_table()
+    image_model: ImageModelSettings = optional_table()
 
     @cached_property
     def owners(self) -> frozenset[str]:

@@ -17,7 +17,7 @@ from gateway.config.own_channels import OWN_CHANNELS
 from messages.address import Address
 from messages.capabilities import Capabilities
 from messages.secrets import Secret, conceal
-from messages.settings import AddressText, Section, Url
+from messages.settings import AddressText, Section, Url, optional_table
 
 Level = Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(lambda text: str(text).lower())]
 
@@ -82,8 +82,8 @@ class Config(Settings):
     """The least serious kind of line that is logged."""
     log_format: Literal["text", "json"] = "text"
     """How log lines are written. In both formats, each line of a turn carries the turn's id."""
-    gateway: GatewaySettings = Field(default_factory=GatewaySettings)
-    storage: StorageSettings = Field(default_factory=StorageSettings)
+    gateway: GatewaySettings = optional_table()
+    storage: StorageSettings = optional_table()
     routes: tuple[Route, ...] = ()
     jobs: dict[str, JobSettings] = Field(default_factory=dict)
     # The loader fills these two from [channels.*], since each channel has a model of its own.
