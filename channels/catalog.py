@@ -1,6 +1,8 @@
 """The installed platforms. Built-in ones and plug-ins alike register under the entry point `dovecote.channels`."""
 
+import asyncio
 import logging
+from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import EntryPoint
 
@@ -30,6 +32,12 @@ def manifest_of(platform: str) -> Manifest:
 def channel_class(name: str) -> type[Channel]:
     """The class of the platform with this name."""
     return manifest_of(name).channel_class()
+
+
+async def import_sdks(channels: Iterable[ChannelSettings]) -> None:
+    """Import these channels' platforms off the event loop. A missing extra raises `Problem`."""
+    for settings in channels:
+        await asyncio.to_thread(channel_class, settings.channel_type)
 
 
 def new_channel(settings: ChannelSettings) -> Channel:

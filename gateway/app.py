@@ -9,6 +9,7 @@ from importlib import import_module
 
 from agent.runtime import Runtime
 from agent.services import Services
+from channels.catalog import import_sdks
 from gateway.approvals.questions import Approvals
 from gateway.catalog import BUTTONS, COMMANDS, FEATURES, HANDLERS, SHORTHANDS, all_tools, check_config
 from gateway.config.live import LiveConfig
@@ -135,6 +136,7 @@ class App:
 async def running(config: Config) -> AsyncIterator[App]:
     """Run a whole gateway, with its HTTP server."""
     with lock_data_dir(config):
+        await import_sdks(config.channels.values())
         async with open_stores(config) as (db, files):
             await apply_proxy(db)
             app = App(config, db, files, await _choose_mode(config, db))

@@ -5,6 +5,7 @@ import os
 from operator import attrgetter
 from typing import NamedTuple
 
+from channels.catalog import import_sdks
 from gateway.config.loading import Check, read_config
 from gateway.config.settings import Config
 from gateway.core.logs import set_up_logging
@@ -27,8 +28,7 @@ async def reload_config(core: Core, check: Check) -> Reloaded:
     """Make the file's config the current one, unless nothing has changed. A mistake in it raises `Problem`."""
     old, environment = core.config.current, dict(os.environ)
     new, need_restart = _without_restart(old, await asyncio.to_thread(read_config, old.config_file, check))
-    for name in new.channels:
-        await asyncio.to_thread(new.capabilities_of, name)  # imports its SDK off the loop, or names a missing extra
+    await import_sdks(new.channels.values())
     changed = [name for name in Config.model_fields if getattr(old, name) != getattr(new, name)]
     if "gateway" not in changed and await asyncio.to_thread(lambda: old.token != new.token):
         changed.append("token")
