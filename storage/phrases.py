@@ -8,7 +8,7 @@ RUN_LETTERS = 16
 
 # In scripts written without spaces, each character counts as a word of three letters.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"&#?\w{{2,6}};|(?P<word>(?P<unspaced>[{_UNSPACED}])|[^\W_{_UNSPACED}]+)")  # skips HTML's escapes
+_WORD = rf"&#?\w{{2,6}};|(?P<word>(?P<unspaced>[{_UNSPACED}])|[^\W_{_UNSPACED}]+)"  # skips HTML's escapes
 Run = tuple[str, ...]
 
 
@@ -55,7 +55,7 @@ class Phrases:
 
 
 def _words(text: str) -> list[re.Match[str]]:
-    return [found for found in _WORD.finditer(text) if found["word"]]
+    return [found for found in re.finditer(_WORD, text) if found["word"]]
 
 
 def _runs(found: list[re.Match[str]], run_words: int, line_letters: int) -> Iterator[Run]:

@@ -11,10 +11,9 @@ from pathlib import Path
 
 from agent.settings.connections import ServerSettings
 
-_CODE = re.compile(
-    r".*\.([cm]?[jt]sx?|node|wasm|py[cwz]?|pth|so|whl|rb|php|phar|go|mod|rs|toml|java|jar|class|cs|csproj|dll|sh|cfg)"
-    r"|package(-lock)?\.json|deno\.jsonc?|\.npmrc|\.env|\.python-version",
-    re.IGNORECASE | re.DOTALL,
+_CODE = (
+    r"(?is).*\.([cm]?[jt]sx?|node|wasm|py[cwz]?|pth|so|whl|rb|php|phar|go|mod|rs|toml|java|jar|class|cs|csproj|dll|sh|cfg)"
+    r"|package(-lock)?\.json|deno\.jsonc?|\.npmrc|\.env|\.python-version"
 )
 _PROGRAM_FOLDERS = ("bin", ".bin")
 # These fetch their program, and look in their folder only for the names given here. Others may load anything there.
@@ -42,13 +41,13 @@ def _inside(root: Path, word: str) -> Path | None:
 
 
 def _code_in(path: Path) -> Iterator[Path]:
-    if os.path.isfile(path) and _CODE.fullmatch(path.name):
+    if os.path.isfile(path) and re.fullmatch(_CODE, path.name):
         yield path
     for folder, folders, names in os.walk(path):
         folders[:] = [name for name in folders if name != ".git"]
         yield from (Path(folder, name) for name in folders if os.path.islink(Path(folder, name)))
         programs = os.path.basename(folder) in _PROGRAM_FOLDERS
-        yield from (Path(folder, name) for name in names if programs or _CODE.fullmatch(name))
+        yield from (Path(folder, name) for name in names if programs or re.fullmatch(_CODE, name))
 
 
 def _changed_at(file: Path) -> tuple[int, ...]:

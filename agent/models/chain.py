@@ -30,15 +30,14 @@ MAX_RETRY_SECONDS = 60
 MAX_SECONDS_BEFORE_FALLBACK = 2
 MIN_ANSWER_TOKENS = 100
 COOLDOWN_SECONDS = 60  # how long a model that hung is tried last
-_OVER_ITS_OWN_LIMIT = re.compile(r"max_?\w*tokens.{0,80}(too large|maximum|range|less than)", re.I)
-_TEXT_ONLY = re.compile(
-    r"only supported by certain|(not|n't|that) support (\w+ )?(image|vision|multi.?modal)(?! (format|type))"
+_OVER_ITS_OWN_LIMIT = r"(?i)max_?\w*tokens.{0,80}(too large|maximum|range|less than)"
+_TEXT_ONLY = (
+    r"(?i)only supported by certain|(not|n't|that) support (\w+ )?(image|vision|multi.?modal)(?! (format|type))"
     r"|(image inputs?|images|image_url|vision)\W{0,3} (is |are )?not (supported|enabled)|not (a )?multi.?modal"
-    r"|unknown variant .image_url|content\W{0,3} must be a string|required for image input|text.only",
-    re.I,
+    r"|unknown variant .image_url|content\W{0,3} must be a string|required for image input|text.only"
 )
 # Models whose template opens the thinking tag for them. Others like them are recognised by their first answer.
-_THINKS_FIRST = re.compile(r"deepseek-r1|qwq|thinking", re.I)
+_THINKS_FIRST = r"(?i)deepseek-r1|qwq|thinking"
 
 
 def open_model(settings: ProviderSettings, http: aiohttp.ClientSession) -> Model:
@@ -91,7 +90,7 @@ class ModelEndpoint:
         self._sees = settings.vision and settings.kind != "local"
         self._picture_texts = PictureTexts()
         self._too_many_tokens = math.inf
-        self._thinks_first = bool(_THINKS_FIRST.search(settings.name))
+        self._thinks_first = bool(re.search(_THINKS_FIRST, settings.name))
 
     async def prepare(self, status: Status | None = None) -> None:
         try:
@@ -135,7 +134,7 @@ class ModelEndpoint:
             limit = None  # servers count max_tokens against the context window
         except RequestFailure as failure:
             if (limit := _affordable(failure)) is None:
-                if not (prompt.max_tokens and _OVER_ITS_OWN_LIMIT.search(failure.said)):
+                if not (prompt.max_tokens and re.search(_OVER_ITS_OWN_LIMIT, failure.said)):
                     raise
                 self._too_many_tokens = prompt.max_tokens  # a budget may allow more than the model can write
         return await self._with_or_without_pictures(prompt._replace(max_tokens=limit), relay, deadline)
@@ -147,7 +146,7 @@ class ModelEndpoint:
         try:
             return await self._request(prompt if self._sees else await blind(), relay, deadline)
         except RequestFailure as failure:
-            text_only = bool(_TEXT_ONLY.search(failure.said))
+            text_only = bool(re.search(_TEXT_ONLY, failure.said))
             refused = failure.status == 413 or "image" in failure.said.lower()
             suspect = text_only or refused or failure.status in (400, 415, 422)
             if not (self._sees and suspect and has_pictures(prompt.messages)):

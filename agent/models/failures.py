@@ -8,19 +8,17 @@ from messages.network import asked_wait
 from messages.secrets import redact
 from messages.text import shorten, storable
 
-_OVERFLOW = re.compile(
-    r"context[_ ](length|window|size|limit)|(prompt|input) (is )?too long|(prompt|input) token count"
+_OVERFLOW = (
+    r"(?i)context[_ ](length|window|size|limit)|(prompt|input) (is )?too long|(prompt|input) token count"
     r"|maximum (prompt|allowed input) length|range of input length|model token limit|prompt exceeds max"
-    r"|reduce the length of the messages",
-    re.I,
+    r"|reduce the length of the messages"
 )
-_NO_CREDIT = re.compile(
-    r"insufficient[_ ](quota|credits|balance)|credit[_ ]balance|(spend|usage)_limit_(exceeded|reached)"
-    r"|API usage limits",
-    re.I,
+_NO_CREDIT = (
+    r"(?i)insufficient[_ ](quota|credits|balance)|credit[_ ]balance|(spend|usage)_limit_(exceeded|reached)"
+    r"|API usage limits"
 )
-_BAD_KEY = re.compile(r"api[_ ]key[_ ](not valid|invalid|expired)|(invalid|incorrect)[_ ]api[_ ]key", re.I)
-_NO_MODEL = re.compile(r"model_not_found|not a valid model|(invalid|unknown) model|model.{0,80}not exist", re.I)
+_BAD_KEY = r"(?i)api[_ ]key[_ ](not valid|invalid|expired)|(invalid|incorrect)[_ ]api[_ ]key"
+_NO_MODEL = r"(?i)model_not_found|not a valid model|(invalid|unknown) model|model.{0,80}not exist"
 
 
 class RequestFailure(ModelError):
@@ -52,16 +50,16 @@ def refusal(status: int, said: str, headers: Mapping[str, str] | None = None) ->
     said = shorten(" ".join(storable(redact(said)).split()), 2000)
     detail = f"HTTP {status}: {shorten(said, 500)}"
     # This 429 means that one request exceeds a whole minute's allowance, so waiting would not help.
-    if "request too large" in said.lower() if status == 429 else _OVERFLOW.search(said):
+    if "request too large" in said.lower() if status == 429 else re.search(_OVERFLOW, said):
         return too_long(detail)
     retry = status in (408, 409, 429) or status >= 500
-    if status == 402 or _NO_CREDIT.search(said):
+    if status == 402 or re.search(_NO_CREDIT, said):
         notice, retry = "The model's quota is used up. The operator should check billing with the provider.", False
-    elif status == 401 or _BAD_KEY.search(said):
+    elif status == 401 or re.search(_BAD_KEY, said):
         notice = "The model's provider refused the key. The operator should check provider.api_key."
     elif status == 403:
         notice = "The model's provider denied access, for provider.api_key, the region or the text. The log says why."
-    elif status == 404 or 300 <= status < 400 or _NO_MODEL.search(said):
+    elif status == 404 or 300 <= status < 400 or re.search(_NO_MODEL, said):
         notice = "The model was not found. The operator should check the name in provider.model, and provider.base_url."
     elif status == 429:
         notice = "The model is over its rate limit or quota. Please try again in a minute."

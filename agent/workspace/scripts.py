@@ -27,13 +27,13 @@ IMPLIED = {
 }
 MODULES = (".py", ".js", ".mjs", ".cjs", ".ts", ".rb", "/__init__.py", "/__main__.py", "/index.js")
 _INTERPRETER = r"(?:(?:ba|da|z)?sh|python[\d.]*|node|perl|ruby|php|source|awk|sed|sqlite3)"
-_INTERPRETED = re.compile(rf"""(?:\b{_INTERPRETER}|(?<![^\s;&|])\.)(?:\s+-\w+)*[\s<]+["']?([\w./@+*-]+)""")
-_EVALUATES = re.compile(
-    r"""\|\s*(?:(?:ba|da|z)?sh|xargs|(?:python[\d.]*|node|perl)\s*-?\s*(?:$|[;&|]))(?!\w)|\beval\b|\bexec\(|-c\s+["']?\$\(""",
-    re.MULTILINE,
+_INTERPRETED = rf"""(?:\b{_INTERPRETER}|(?<![^\s;&|])\.)(?:\s+-\w+)*[\s<]+["']?([\w./@+*-]+)"""
+_EVALUATES = (
+    r"(?m)\|\s*(?:(?:ba|da|z)?sh|xargs|(?:python[\d.]*|node|perl)\s*-?\s*(?:$|[;&|]))(?!\w)"
+    r"""|\beval\b|\bexec\(|-c\s+["']?\$\("""
 )
-_WORD = re.compile(r"""[\w./@+*-]{1,255}""")
-_QUOTED = re.compile(r""""([^"\n\0]{1,255})"|'([^'\n\0]{1,255})'""")
+_WORD = r"""[\w./@+*-]{1,255}"""
+_QUOTED = r""""([^"\n\0]{1,255})"|'([^'\n\0]{1,255})'"""
 
 
 def files_run_by(workspace: Workspace, command: str) -> dict[str, str]:
@@ -55,9 +55,9 @@ def files_run_by(workspace: Workspace, command: str) -> dict[str, str]:
 
 
 def _files_named(text: str, beside: Path, root: Path) -> Iterator[Path]:
-    words = list(dict.fromkeys([*_WORD.findall(text), *map("".join, _QUOTED.findall(text))]))[:MAX_WORDS]
+    words = list(dict.fromkeys([*re.findall(_WORD, text), *map("".join, re.findall(_QUOTED, text))]))[:MAX_WORDS]
     implied = [name for word in words for name in IMPLIED.get(word, ())]
-    interpreted, evaluates = {*implied, *_INTERPRETED.findall(text)}, bool(_EVALUATES.search(text))
+    interpreted, evaluates = {*implied, *re.findall(_INTERPRETED, text)}, bool(re.search(_EVALUATES, text))
     stems = cache(_stems)
 
     def paths(word: str, folder: Path, *, endings: tuple[str, ...] = ()) -> Iterator[Path]:
