@@ -35,6 +35,8 @@ class Route(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Guard:
+    """Checks addresses against one table's allowed domains."""
+
     table: str  # the config table to name in error messages
     patterns: tuple[str, ...]
     trust_proxy: bool = False

@@ -39,6 +39,8 @@ UNKNOWN = "The gateway restarted while this call ran, so its outcome is unknown.
 
 @dataclass(slots=True)
 class Call:
+    """One tool call of a round, filled in as it is checked and run."""
+
     id: str  # as the model gave it
     name: str
     raw: str  # the arguments, which may not be JSON

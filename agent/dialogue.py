@@ -101,6 +101,8 @@ def arguments_of(call: dict[str, Any]) -> str:
 
 @dataclass(slots=True)
 class Dialogue:
+    """All that one turn's prompts are built from."""
+
     turn: Turn
     state: State
     past: list[PastMessage]  # only what the turn's person may read

@@ -118,6 +118,8 @@ def everywhere(_: Turn) -> bool:
 
 @dataclass(frozen=True)
 class Tool:
+    """One declared tool. The `tool` decorator makes it."""
+
     name: str
     description: str
     arguments: type[Arguments]

@@ -25,6 +25,8 @@ SHARED = "shared"
 
 @dataclass(frozen=True, slots=True)
 class Caller:
+    """The person, hook or job whose rights a turn has."""
+
     person: str  # linked accounts share one
     role: Role
     name: str = ""
@@ -40,6 +42,8 @@ class Caller:
 
 @dataclass(slots=True)
 class Turn:
+    """One answer in the making. Every tool is given it."""
+
     services: Services
     caller: Caller
     address: Address  # the chat that it answers

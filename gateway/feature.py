@@ -33,6 +33,8 @@ class FeatureParts:
 
 @dataclass(frozen=True, kw_only=True)
 class Feature:
+    """All that one feature adds to the gateway. Every field is optional."""
+
     tools: Sequence[Tool] = ()
     handlers: Mapping[str, TurnHandler] = field(default_factory=dict)  # by the kind of inbox entry
     commands: Mapping[str, Command] = field(default_factory=dict)  # in a chat, without their slash

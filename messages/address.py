@@ -20,6 +20,8 @@ _ROOM = re.compile(r"[^:/]*:(?://)?[^/]*")
 
 @dataclass(frozen=True, slots=True)
 class Address:
+    """A chat on a channel, or a thread in that chat."""
+
     channel: str
     chat: str = ""
     thread: str = ""

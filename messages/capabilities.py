@@ -13,6 +13,8 @@ class Rate(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Capabilities:
+    """What a platform can do, and its limits."""
+
     upload_bytes: int = 0  # 0 means that the platform takes no files
     download_bytes: int = 20 << 20
     voice_formats: tuple[VoiceFormat, ...] = ()  # formats that play as a voice note; other audio is a file

@@ -12,6 +12,8 @@ MAX_NAME = 60
 
 @dataclass(frozen=True, slots=True)
 class Contact:
+    """A person or a chat that a message can be sent to by name."""
+
     address: Address  # its chat is the id of the person or the chat
     name: str
     is_chat: bool = False

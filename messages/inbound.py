@@ -10,6 +10,8 @@ PASTE = "paste"
 
 @dataclass(frozen=True, slots=True)
 class Sender:
+    """The account that wrote a message, as its platform describes it."""
+
     id: str
     name: str = ""
     bot: bool = False
@@ -50,6 +52,8 @@ CUT = Quote("thread", "(cut)", "More messages stood here.")
 
 @dataclass(frozen=True, slots=True)
 class Inbound:
+    """A message that arrived, in the same form from every platform."""
+
     id: str  # unique within its chat, and the same on every redelivery
     address: Address  # where the reply belongs
     sender: Sender

@@ -38,6 +38,8 @@ _IN_WORDS = {
 
 @dataclass(frozen=True, slots=True)
 class Label:
+    """The origins and readers of one piece of content. An empty label is trusted and open to its chat."""
+
     origins: tuple[str, ...] = ()
     readers: tuple[str, ...] | None = None  # people and OWNERS; None is everyone in the chat that holds the content
 

@@ -7,6 +7,8 @@ from messages.address import Address
 
 @dataclass(frozen=True, slots=True)
 class Media:
+    """A stored file that goes with a message."""
+
     id: str  # in the file store
     name: str
     mime: str = "application/octet-stream"
@@ -18,12 +20,16 @@ class Media:
 
 @dataclass(frozen=True, slots=True)
 class Button:
+    """A button under a message."""
+
     label: str
     value: str  # at most 64 bytes; comes back as `Press.value`
 
 
 @dataclass(frozen=True, slots=True)
 class Outbound:
+    """A message to send, before it is split and put into its platform's markup."""
+
     to: Address
     text: str = ""  # Markdown
     literal: bool = False  # the text is not Markdown, and is shown as it is

@@ -37,6 +37,8 @@ facts = Table(
 
 @dataclass(frozen=True, slots=True)
 class Fact:
+    """Something remembered under a key, for one person or one group."""
+
     scope: str
     person: str
     conversation: str

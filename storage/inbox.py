@@ -63,6 +63,8 @@ MAX_WAITING_TURNS = 20  # a conversation with more is flooded
 
 @dataclass(frozen=True, slots=True)
 class Entry:
+    """A request for one turn."""
+
     key: str  # unique; an entry whose key is already stored is dropped
     kind: str  # selects the `TurnHandler`
     conversation: str

@@ -57,6 +57,8 @@ WAITING = (jobs.c.state == "active") & (jobs.c.running == 0)
 
 @dataclass(frozen=True, slots=True)
 class Timing:
+    """When a job runs: once, at an interval, or by a cron expression."""
+
     zone: str
     cron: str = ""
     start: float = 0  # without `cron`, the first or only time
@@ -66,6 +68,8 @@ class Timing:
 
 @dataclass(frozen=True, slots=True)
 class Task:
+    """One thing that a job does."""
+
     kind: Literal["message", "prompt", "command"]
     text: str
     id: str = ""  # only a plan's tasks have one
@@ -84,6 +88,8 @@ class Heartbeat:
 
 @dataclass(frozen=True, slots=True)
 class Spec:
+    """What a job does, when, and on whose behalf. It is stored as JSON."""
+
     timing: Timing
     tasks: tuple[Task, ...]
     origin: Entry  # runs have this entry's rights and limits
@@ -133,6 +139,8 @@ class Step:
 
 @dataclass(frozen=True, slots=True)
 class Run:
+    """One execution of a job, with the state of each of its tasks."""
+
     id: int
     job: int
     person: str

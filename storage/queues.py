@@ -12,6 +12,8 @@ from storage.locking import acquire
 
 @dataclass(slots=True)
 class Queues:
+    """The inbox and the outbox, as one transaction sees them."""
+
     connection: Connection
     conversations: list[tuple[str, str, bool]] = field(default_factory=list)  # each with its source and urgency
     addresses: list[str] = field(default_factory=list)

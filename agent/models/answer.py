@@ -17,6 +17,8 @@ MAX_CALLS = 128
 
 @dataclass(slots=True)
 class _Call:
+    """A tool call whose pieces are still arriving."""
+
     id: str
     name: str = ""
     arguments: list[str] = field(default_factory=list)

@@ -26,6 +26,8 @@ def one_at_a_time(path: str) -> asyncio.Lock:
 
 @dataclass(frozen=True)
 class Workspace:
+    """The one folder that tools may read and write."""
+
     root: Path
     private: tuple[Path, ...] = ()  # never reachable, even inside the root
 

@@ -20,6 +20,8 @@ _FLAG_HALVES = "".join(map(chr, range(0x1F1E6, 0x1F200)))
 
 @dataclass(frozen=True, slots=True)
 class Dialect:
+    """A platform's markup and its limits on a message."""
+
     render: Callable[[Block], str]
     measure: Callable[[str], Size]  # markup's size in each unit that the platform limits, length first
     limit: Size

@@ -73,6 +73,8 @@ class Me(NamedTuple):
 
 @dataclass(slots=True)
 class Words:
+    """A message's text, and whom it is addressed to."""
+
     text: str
     names_me: bool = False
     names_others: bool = False

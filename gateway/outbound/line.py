@@ -26,6 +26,8 @@ class Place(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Ticket:
+    """An address's claim to a place in the line."""
+
     to: Address
     woken: asyncio.Event  # set when the ticket is granted
     place: Place | None = None

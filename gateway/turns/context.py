@@ -18,6 +18,8 @@ from storage.queues import Queues
 
 @dataclass(slots=True)
 class TurnContext:
+    """What a handler is given to answer one inbox entry."""
+
     core: Core
     runtime: Runtime
     entry: Entry

@@ -22,6 +22,8 @@ class Span(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Block:
+    """A paragraph, heading, list item or piece of code."""
+
     spans: Sequence[Span]
     gap: str = "\n\n"  # what separates it from the previous block
     quoted: bool = False

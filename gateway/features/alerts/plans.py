@@ -29,6 +29,8 @@ def steps_of(escalate: Iterable[Escalation]) -> tuple[Step, ...]:
 
 @dataclass(frozen=True, slots=True)
 class Plan:
+    """What a hook's settings and rules make of one event."""
+
     text: str  # for the model, a callback and a caller who waits
     markdown: str  # the same for a chat
     title: str = ""
