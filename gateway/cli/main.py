@@ -72,7 +72,8 @@ def main() -> None:
 def new_parser(typed: str = "") -> argparse.ArgumentParser:
     """A parser for the command that was typed, or for all of them if that word is no command."""
     parser = argparse.ArgumentParser("dovecote", description="An AI agent in your chats and webhooks.")
-    parser.add_argument("--version", action="version", version=version("dovecote"))
+    if typed not in MODULES:  # it goes before any command, and looking it up takes milliseconds
+        parser.add_argument("--version", action="version", version=version("dovecote"))
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     if not typed.startswith(("--version", "--config")):
         _add_commands(parser, commands, typed)
