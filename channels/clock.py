@@ -4,7 +4,6 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
-from typing import Protocol, runtime_checkable
 
 TOLERANCE_SECONDS = 3  # a Date header has whole seconds, and takes a while to arrive
 UNSURE_SECONDS = 24 * 3600
@@ -33,15 +32,7 @@ class PlatformClock:
         return moment if moment <= (now := self.now()) + TOLERANCE_SECONDS else now - UNSURE_SECONDS
 
 
-@runtime_checkable
-class HasClock(Protocol):
-    """The ability of a channel that follows its platform's time."""
-
-    clock: PlatformClock
-
-
 def time_on(channel: object) -> float:
     """The time on a channel's platform, or else the gateway's. A plug-in's `clock` may be something of its own."""
-    if isinstance(channel, HasClock) and isinstance(channel.clock, PlatformClock):
-        return channel.clock.now()
-    return time.time()
+    clock = getattr(channel, "clock", None)  # every send asks, and checking a protocol takes a hundred times as long
+    return clock.now() if isinstance(clock, PlatformClock) else time.time()
