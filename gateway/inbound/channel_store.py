@@ -136,9 +136,10 @@ class ChannelStore:
         return replace(quote, text=await self._db.read(outbox.sent_text, str(chat), quote.id))
 
     async def _current_account(self) -> _Account:
-        async with self._asking:
-            self._account = self._account or await self._ask_for_account()
-            return self._account
+        if not self._account:
+            async with self._asking:
+                self._account = self._account or await self._ask_for_account()
+        return self._account
 
     async def _ask_for_account(self) -> _Account:
         if not isinstance(self._channel, KnowsAccount):
