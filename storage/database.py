@@ -15,7 +15,7 @@ from sqlalchemy.exc import DBAPIError
 
 from storage.errors import is_deadlock, is_permanent
 from storage.locking import Alone, Holding, Locks, StartAgain, begin_writing, within_limit
-from storage.write_queue import QueuedWrite, WriteQueue
+from storage.write_queue import QueuedWrite, SerialQueue, WriteQueue
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -65,7 +65,8 @@ class Database:
         self.trouble: str | None = None  # why a write failed; the next good probe clears it
         self.writes_side_by_side = engine.dialect.name != "sqlite"
         self._pending: list[QueuedWrite] = []
-        self._queue, self._numbers = WriteQueue(), itertools.count()
+        self._queue = WriteQueue() if self.writes_side_by_side else SerialQueue()
+        self._numbers = itertools.count()
         self._readers = ThreadPoolExecutor(READERS, "reader")
         self._connection: Connection | None = None
         count = POSTGRES_WRITERS if self.writes_side_by_side else 1

@@ -6,6 +6,7 @@ import itertools
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable
+from queue import SimpleQueue
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
@@ -20,6 +21,33 @@ class QueuedWrite(NamedTuple):
     locks: Locks
     done: asyncio.Future[Any]
     number: int  # in the order of the calls
+
+
+class SerialQueue:
+    """For SQLite's one writer, which needs no locks: the writes that are waiting share its next commit."""
+
+    def __init__(self) -> None:
+        self._waiting: SimpleQueue[QueuedWrite | None] = SimpleQueue()  # None closes it
+        self._closed = False
+
+    def put(self, writes: Iterable[QueuedWrite]) -> None:
+        for write in writes:
+            self._waiting.put(write)
+
+    def take(self) -> list[QueuedWrite]:
+        group: list[QueuedWrite] = []
+        while not self._closed and len(group) < MAX_GROUP_SIZE and not (group and self._waiting.empty()):
+            if write := self._waiting.get():
+                group.append(write)
+            else:
+                self._closed = True
+        return group
+
+    def release(self, group: list[QueuedWrite], again: QueuedWrite | None = None) -> None:
+        """A group holds no lock here, so none starts again."""
+
+    def close(self) -> None:
+        self._waiting.put(None)
 
 
 class WriteQueue:
