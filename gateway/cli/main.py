@@ -6,7 +6,7 @@ import gc
 import inspect
 import os
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from importlib import import_module
 from importlib.metadata import version
 from typing import TYPE_CHECKING
@@ -38,6 +38,7 @@ MODULES = {
     "skill": "skill",
     "import": "importing.command",
 }
+READS_CERTIFICATES = "aiohttp.connector"
 
 
 def main() -> None:
@@ -83,7 +84,10 @@ def new_parser(typed: str = "") -> argparse.ArgumentParser:
 def _import_libraries() -> None:
     """Importing aiohttp reads the system's certificates twice, which another core can do meanwhile."""
     with ThreadPoolExecutor(1) as other_core:
-        other_core.submit(import_module, "aiohttp")
+        importing = other_core.submit(import_module, "aiohttp")
+        # Until aiohttp gets that far, two threads would only pass the GIL back and forth.
+        while READS_CERTIFICATES not in sys.modules and not importing.done():
+            wait([importing], timeout=0.002)
         for library in ("sqlalchemy.dialects.sqlite", "pydantic.main", "pydantic.fields", "filelock"):
             import_module(library)
 

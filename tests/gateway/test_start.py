@@ -1,11 +1,13 @@
 """What a gateway loads to answer one message. Each module costs every start time and memory."""
 
 import asyncio
+import ssl
 import sys
 from pathlib import Path
 
 import pytest
 
+from gateway.cli.main import READS_CERTIFICATES
 from storage import migrate
 from tests.fakes import marker
 
@@ -39,6 +41,10 @@ async def test_a_plain_start_loads_only_what_its_reply_needs(make, telegram):
     assert "channels.telegram.channel" in loaded
     assert sorted(loaded & NOT_YET) == []
     assert len([name for name in loaded if name.partition(".")[0] in OURS]) <= MAX_OWN_MODULES
+
+
+def test_aiohttp_reads_its_certificates_where_the_start_expects():
+    assert isinstance(sys.modules[READS_CERTIFICATES]._SSL_CONTEXT_VERIFIED, ssl.SSLContext)
 
 
 def test_the_modules_that_a_new_database_skips_add_nothing_to_it():
