@@ -33,7 +33,7 @@ class Route(NamedTuple):
     proxy: str | None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Guard:
     """Checks addresses against one table's allowed domains."""
 

@@ -37,7 +37,7 @@ MAX_LINKS = 60  # URLs passed on with one job's or sub-agent's task
 UNKNOWN = "The gateway restarted while this call ran, so its outcome is unknown. Check before you make it again."
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Call:
     """One tool call of a round, filled in as it is checked and run."""
 

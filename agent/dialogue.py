@@ -99,7 +99,7 @@ def arguments_of(call: dict[str, Any]) -> str:
     return redact(storable(text))
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Dialogue:
     """All that one turn's prompts are built from."""
 

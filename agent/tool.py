@@ -116,7 +116,7 @@ def everywhere(_: Turn) -> bool:
     return True
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Tool:
     """One declared tool. The `tool` decorator makes it."""
 

@@ -40,7 +40,7 @@ class Caller:
         return self.role == "owner"
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Turn:
     """One answer in the making. Every tool is given it."""
 

@@ -21,7 +21,7 @@ from gateway.inbound.extensions import PressHandler, Shorthand
 from gateway.turns.context import TurnHandler
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class FeatureParts:
     """Objects that live as long as the gateway, reloads included."""
 
@@ -31,7 +31,7 @@ class FeatureParts:
     channels: Mapping[str, Channel] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Feature:
     """All that one feature adds to the gateway. Every field is optional."""
 

@@ -10,7 +10,7 @@ from storage.approvals import Approval
 from storage.locking import acquire
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Queues:
     """The inbox and the outbox, as one transaction sees them."""
 

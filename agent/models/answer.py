@@ -15,7 +15,7 @@ from messages.text import storable
 MAX_CALLS = 128
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Call:
     """A tool call whose pieces are still arriving."""
 

@@ -23,7 +23,7 @@ class Finished(NamedTuple):
     output: str  # standard output and error together, after a line for each limit that was met
 
 
-@dataclass
+@dataclass(eq=False)
 class Launch:
     """What `launcher.Plan` is filled from."""
 

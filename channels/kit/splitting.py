@@ -18,7 +18,7 @@ _JOINS_PREVIOUS = re.compile("[\u200d\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]
 _FLAG_HALVES = "".join(map(chr, range(0x1F1E6, 0x1F200)))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Dialect:
     """A platform's markup and its limits on a message."""
 

@@ -43,7 +43,7 @@ class _UncertainAgain(Uncertain):
     """The marked repeat of a message may not have arrived either."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Lane:
     """One address's task, while it has something to send."""
 

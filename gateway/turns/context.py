@@ -16,7 +16,7 @@ from storage.inbox import Entry
 from storage.queues import Queues
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class TurnContext:
     """What a handler is given to answer one inbox entry."""
 

@@ -26,7 +26,7 @@ NextTurn = Callable[[str], Awaitable[bool | None]]
 """Runs a conversation's next turn, and says whether another waits. None if there was no turn to run."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Load:
     """One source's work. It is forgotten when the source has none."""
 
