@@ -58,5 +58,10 @@ class _Compiled(NamedTuple):
 @lru_cache(256)
 def _compiled(statement: Any, keys: tuple[str, ...]) -> _Compiled:
     compiled = _WritesConstants(_DIALECT, statement, column_keys=list(keys))
-    row: Any = namedtuple("row", getattr(statement, "exported_columns", {}).keys(), rename=True)  # type: ignore[misc]
+    row = _row_type(*getattr(statement, "exported_columns", {}).keys())
     return _Compiled(str(compiled), compiled.positiontup or (), partial(tuple.__new__, row))
+
+
+@lru_cache(256)
+def _row_type(*columns: str) -> Any:
+    return namedtuple("row", columns, rename=True)
