@@ -69,6 +69,8 @@ def zone_label(name: str) -> str:
 
 def host_zone() -> str:
     """This machine's zone, or its present offset where the machine has no name for it. Blocks."""
+    if time.tzname == ("UTC", "UTC") and not time.timezone:  # as on most servers, which then need no search
+        return "UTC"
     import tzlocal
 
     with suppress(LookupError, OSError, ValueError):

@@ -1,6 +1,5 @@
 """Finds the hook's post that a person's message answers."""
 
-import html
 import re
 from typing import Any
 
@@ -60,6 +59,8 @@ def answered_post(connection: Connection, message: Inbound) -> Row[Any] | None:
 
 def _words(text: str) -> set[str]:
     """A quote has lost the post's markup, but not its words."""
+    import html
+
     return set(re.findall(r"[^\W_]+", html.unescape(text[:2000])))
 
 
