@@ -1,4 +1,7 @@
-"""Hands writes to the writer threads. Two that share a lock keep their order, and never run at once."""
+"""Hands writes to the writer threads. Two that share a lock keep their order, and never run at once.
+
+Each caller waits for its write, so the bounds on turns and requests bound these queues too.
+"""
 
 import asyncio
 import bisect
@@ -27,32 +30,32 @@ class SerialQueue:
     """For SQLite's one writer, which needs no locks: the writes that are waiting share its next commit."""
 
     def __init__(self) -> None:
-        self._waiting: SimpleQueue[QueuedWrite | None] = SimpleQueue()  # None closes it
+        self._batches: SimpleQueue[list[QueuedWrite] | None] = SimpleQueue()  # None closes it
+        self._waiting: list[QueuedWrite] = []  # only the writer touches it
         self._closed = False
 
     def put(self, writes: Iterable[QueuedWrite]) -> None:
-        for write in writes:
-            self._waiting.put(write)
+        self._batches.put(list(writes))
 
     def take(self) -> list[QueuedWrite]:
-        group: list[QueuedWrite] = []
-        while not self._closed and len(group) < MAX_GROUP_SIZE and not (group and self._waiting.empty()):
-            if write := self._waiting.get():
-                group.append(write)
-            else:
-                self._closed = True
+        while not (self._closed or (self._waiting and self._batches.empty())):
+            batch = self._batches.get()
+            self._waiting += batch or ()
+            self._closed = batch is None
+        group, self._waiting = self._waiting[:MAX_GROUP_SIZE], self._waiting[MAX_GROUP_SIZE:]
         return group
 
     def release(self, group: list[QueuedWrite], again: QueuedWrite | None = None) -> None:
         """A group holds no lock here, so none starts again."""
 
     def close(self) -> None:
-        self._waiting.put(None)
+        self._batches.put(None)
 
 
 class WriteQueue:
+    """For PostgreSQL's several writers."""
+
     def __init__(self) -> None:
-        # Each caller waits for its write, so the bounds on turns and requests bound this queue too.
         self._waiting: deque[QueuedWrite] = deque()
         self._running: list[Locks] = []
         self._changed = threading.Condition(threading.Lock())

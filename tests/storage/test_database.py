@@ -9,6 +9,7 @@ from messages.problems import Problem
 from storage import notes
 from storage.database import Database, Unavailable
 from storage.locking import Alone
+from storage.write_queue import MAX_GROUP_SIZE
 
 
 async def test_a_write_that_fails_spares_the_others_in_its_commit(db):
@@ -21,6 +22,15 @@ async def test_a_write_that_fails_spares_the_others_in_its_commit(db):
     outcomes = await asyncio.gather(*writes, return_exceptions=True)
     assert [n for n, one in enumerate(outcomes) if one] == list(range(3, 50, 7))
     assert (await db.read(notes.get, "half"), await db.read(notes.get, "last"), db.trouble) == (None, "49", None)
+
+
+@pytest.mark.sqlite
+async def test_closing_finishes_every_waiting_write_in_order(db):
+    other, ran = Database(db.engine), []
+    writes = [other.write(lambda _, n=n: ran.append(n)) for n in range(3 * MAX_GROUP_SIZE + 1)]
+    await other.close()
+    await asyncio.gather(*writes)
+    assert ran == list(range(len(writes)))
 
 
 async def test_commits_are_synchronous(db):
