@@ -15,6 +15,7 @@ from sqlalchemy.exc import DBAPIError
 
 from storage.errors import is_deadlock, is_permanent
 from storage.locking import Alone, Holding, Locks, StartAgain, begin_writing, within_limit
+from storage.write_ahead_log import WriteAheadLog
 from storage.write_queue import QueuedWrite, SerialQueue, WriteQueue
 
 P = ParamSpec("P")
@@ -35,6 +36,13 @@ class Unavailable(Exception):
 
 class Superseded(Exception):
     """A write was refused because another turn or replica has taken over its conversation or lease."""
+
+
+class Early(Holding[P, T]):
+    """An operation that a power cut may undo without harm. On SQLite it is done once it is committed.
+
+    The writes that share its commit, and all later ones, still wait until it is on disk.
+    """
 
 
 class Fence:
@@ -69,6 +77,7 @@ class Database:
         self._numbers = itertools.count()
         self._readers = ThreadPoolExecutor(READERS, "reader")
         self._connection: Connection | None = None
+        self._log: WriteAheadLog | None = None
         count = POSTGRES_WRITERS if self.writes_side_by_side else 1
         self._writers = [threading.Thread(target=self._serve, name="writer", daemon=True) for _ in range(count)]
         for writer in self._writers:
@@ -77,7 +86,7 @@ class Database:
     def write(
         self, operation: Callable[Concatenate[Connection, P], T], *args: P.args, **named: P.kwargs
     ) -> asyncio.Future[T]:
-        """Run `operation` in a transaction, in the order of the calls. Done once it is on disk.
+        """Run `operation` in a transaction, in the order of the calls. Done once it is on disk, unless it is `Early`.
 
         `operation` must be quick and touch nothing but the database: it may be rolled back and run again.
         On PostgreSQL it keeps its order only with writes that start with one of its locks: see `storage.locking`.
@@ -92,7 +101,8 @@ class Database:
 
         if not self._pending:  # wait one loop pass, so that other ready tasks' writes share the commit
             done.get_loop().call_soon(self._submit)
-        self._pending.append(QueuedWrite(fenced, self._locks_of(operation, fence), done, next(self._numbers)))
+        locks, early = self._locks_of(operation, fence), isinstance(operation, Early)
+        self._pending.append(QueuedWrite(fenced, locks, done, next(self._numbers), early))
         return done
 
     async def write_with_retry(
@@ -137,14 +147,16 @@ class Database:
 
     def _serve(self) -> None:
         while group := self._queue.take():
+            log = self._log if any(write.early for write in group) else None
             try:
-                outcomes = self._commit(group)
+                outcomes = self._commit_then_sync(group, log) if log else self._commit(group)
             except StartAgain as again:  # only writes that run alone share a group, and those lack no lock
                 self._queue.release(group, group[0]._replace(locks=again.locks))
                 continue
-            with suppress(RuntimeError):  # the loop has closed, so nobody is waiting
-                group[0].done.get_loop().call_soon_threadsafe(_settle, group, outcomes)
+            _report(list(zip(group, outcomes, strict=True)))
             self._queue.release(group)
+        if self._log:
+            self._log.close()
         if self._connection:
             self._connection.close()
 
@@ -152,14 +164,29 @@ class Database:
         """SQLite's writer keeps its connection. Several writers use the pool, which renews all once one has broken."""
         if self.writes_side_by_side:
             return self.engine.connect()
-        self._connection = self._connection or self.engine.connect()
+        if not self._connection:
+            self._connection = self.engine.connect()
+            self._log = WriteAheadLog.of(self._connection)
         return nullcontext(self._connection)
 
-    def _commit(self, group: list[QueuedWrite], savepoints: bool = False) -> list[Any]:
+    def _commit_then_sync(self, group: list[QueuedWrite], log: WriteAheadLog) -> list[Any]:
+        """Commit a group, and let its early writes go on while the disk works."""
+        outcomes = self._commit(group, synced=False)
+        _report([(write, outcome) for write, outcome in zip(group, outcomes, strict=True) if write.early])
+        try:
+            log.sync()
+        except OSError as error:
+            self.trouble = f"the disk did not confirm a write: {error.strerror}"
+            return [Unavailable(self.trouble)] * len(group)
+        return outcomes
+
+    def _commit(self, group: list[QueuedWrite], savepoints: bool = False, synced: bool = True) -> list[Any]:
         """Commit a group of writes. Savepoints can double the cost, so they are used only after a write has failed."""
         begun = False
         try:
             with self._connected() as connection, connection.begin():
+                if self._log:
+                    self._log.sync_on_commit(synced)
                 begin_writing(connection, group[0].locks)
                 begun = True
                 return [_attempt(connection, write, savepoints) for write in group]
@@ -201,9 +228,14 @@ def _translated(error: Exception) -> Exception:
     return error
 
 
-def _settle(group: list[QueuedWrite], outcomes: list[Any]) -> None:
-    for write, outcome in zip(group, outcomes, strict=True):
-        if write.done.cancelled():
+def _report(outcomes: list[tuple[QueuedWrite, Any]]) -> None:
+    with suppress(RuntimeError):  # the loop has closed, so nobody is waiting
+        outcomes[0][0].done.get_loop().call_soon_threadsafe(_settle, outcomes)
+
+
+def _settle(outcomes: list[tuple[QueuedWrite, Any]]) -> None:
+    for write, outcome in outcomes:
+        if write.done.done():  # cancelled, or reported early
             continue
         if isinstance(outcome, Exception):
             write.done.set_exception(outcome)

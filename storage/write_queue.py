@@ -24,6 +24,7 @@ class QueuedWrite(NamedTuple):
     locks: Locks
     done: asyncio.Future[Any]
     number: int  # in the order of the calls
+    early: bool  # it need not wait for the disk
 
 
 class SerialQueue:

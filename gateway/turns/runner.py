@@ -31,7 +31,7 @@ from messages.outbound import Outbound
 from messages.problems import Problem
 from messages.secrets import redact
 from storage import conversations, inbox, lock_names, model_failure, outbox
-from storage.database import Fence, Superseded, Unavailable, Write, together
+from storage.database import Early, Fence, Superseded, Unavailable, Write, together
 from storage.locking import Holding
 from storage.queues import Queues
 
@@ -105,7 +105,8 @@ class TurnRunner:
         lock = lock_names.conversation(conversation)
         try:
             try:
-                claim = await self._store.db.write_with_retry(Holding(self._claim, lock), runtime, conversation, alone)
+                # After a power cut, a turn whose claim was lost is claimed again.
+                claim = await self._store.db.write_with_retry(Early(self._claim, lock), runtime, conversation, alone)
             except (RetryAlone, Superseded):
                 raise
             except RepliesUnsent:

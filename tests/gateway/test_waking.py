@@ -14,6 +14,7 @@ from messages.address import Address
 from messages.outbound import Outbound
 from storage import outbox
 from storage.database import Unavailable
+from storage.write_ahead_log import WriteAheadLog
 from tests.fakes import marker, until
 
 MAX_STATEMENTS = 22  # each costs about a fiftieth of a turn's CPU, so join a new query to one that is there
@@ -38,6 +39,19 @@ async def test_two_commits_stand_between_a_message_and_its_reply(start, telegram
 
 
 @pytest.mark.sqlite
+async def test_the_model_is_asked_while_the_disk_works_but_the_platform_waits(start, telegram, model, monkeypatch):
+    await start(telegram)
+    disk = threading.Event()
+    monkeypatch.setattr(WriteAheadLog, "sync", lambda _: disk.wait(30))
+    telegram.say(word := marker())
+    await until(lambda: model.requests, "the model's request")
+    assert telegram.unconfirmed and not telegram.posts
+    disk.set()
+    await telegram.reply(word)
+    await until(lambda: not telegram.unconfirmed, "the acknowledgement")
+
+
+@pytest.mark.sqlite
 async def test_a_plain_turn_stays_within_its_statements_and_needs_no_reader(start, telegram, monkeypatch):
     def trace(connection):
         connection.connection.dbapi_connection.set_trace_callback(statements.append)
@@ -52,7 +66,7 @@ async def test_a_plain_turn_stays_within_its_statements_and_needs_no_reader(star
     event.listen(bot.db.engine, "checkout", lambda *_: reads.append(1))
     telegram.say(marker())
     await until(lambda: statements.count("COMMIT") >= 3 and len(telegram.posts) == 2, "the reply to be recorded")
-    queries = [one for one in statements if not one.startswith(("BEGIN", "COMMIT"))]
+    queries = [one for one in statements if not one.startswith(("PRAGMA synchronous", "BEGIN", "COMMIT"))]
     assert len(queries) <= MAX_STATEMENTS and not reads, "\n".join(one[:150] for one in queries)
 
 
