@@ -21,6 +21,7 @@ from sqlalchemy import (
     select,
 )
 
+from messages.quick_json import parse_json
 from storage import lock_names
 from storage.compiled import rows, run_for_each
 from storage.locking import acquire
@@ -102,7 +103,7 @@ def since(connection: Connection, conversation: str, after: int, most: int) -> l
     if labels is None:
         return []
     with suppress(ValueError, TypeError):
-        ids, turns, messages = json.loads("[[{}], [{}], [{}]]".format(*lists))
+        ids, turns, messages = parse_json("[[{}], [{}], [{}]]".format(*lists))
         for message, label in zip(messages, labels.split("\n"), strict=True):
             message["_label"] = label
         if all(map(_is_message, messages)):

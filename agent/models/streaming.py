@@ -14,6 +14,7 @@ from agent.models.client import OnProgress
 from agent.models.contract import ToolList
 from agent.models.failures import garbled, refusal, unreachable
 from messages.network import read_up_to
+from messages.quick_json import parse_json
 
 MAX_BYTES = 64 << 20  # for a whole stream, where each token's event takes about 300 bytes
 MAX_EVENT_BYTES = 8 << 20
@@ -51,13 +52,6 @@ def _as_json(body: dict[str, Any]) -> bytes:
         return pydantic_core.to_json(body)
     rest = pydantic_core.to_json({key: value for key, value in body.items() if key != "tools"})
     return b'%b,"tools":%b}' % (rest.removesuffix(b"}"), tools.json)
-
-
-def _parsed(event: str) -> Any:
-    try:
-        return pydantic_core.from_json(event, cache_strings="keys")
-    except ValueError:  # the quick parser refuses half a surrogate pair, which an event may end with
-        return json.loads(event)
 
 
 async def _read(response: aiohttp.ClientResponse, answer: Answer, on_progress: OnProgress) -> None:
@@ -103,7 +97,7 @@ def _take_lines(lines: bytearray, answer: Answer, on_progress: OnProgress) -> bo
         if line.startswith("data:") and (event := line[5:].strip()):
             if done := event == "[DONE]":
                 break
-            answer.take(_parsed(event))
+            answer.take(parse_json(event))
             done = answer.complete
     if answer.steps > steps:
         on_progress("".join(answer.text[heard:]), thinking=answer.thinking, status=answer.status)

@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import Any
 
 import aiohttp
+import pydantic_core
 from telegram import Bot, error
 from telegram.request import BaseRequest, RequestData
 
@@ -56,6 +57,14 @@ class Transport(BaseRequest):
         session, self._session = self._session, None
         if session:
             await session.close()
+
+    @staticmethod
+    def parse_json_payload(payload: bytes) -> Json:
+        try:
+            parsed: Json = pydantic_core.from_json(payload)
+        except ValueError:  # the SDK's slower parser takes broken characters too, or else names the fault
+            return BaseRequest.parse_json_payload(payload)
+        return parsed
 
     async def do_request(
         self,
