@@ -1,12 +1,14 @@
 """Runs the SDK on aiohttp, and maps its failures to `channels.errors`."""
 
 import io
+import json
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Awaitable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from functools import lru_cache
+from operator import methodcaller
 from typing import Any
 
 import aiohttp
@@ -24,6 +26,7 @@ from messages.secrets import redact
 Json = dict[str, Any]
 CONNECT_SECONDS, CALL_SECONDS, FILE_SECONDS = 10, 30, 300
 EVENTS = ("message", "edited_message", "callback_query")
+_ENCODER = json.JSONEncoder(default=methodcaller("to_dict"))  # the SDK's objects, such as a keyboard
 _FIXES = {
     "chat not found|can't initiate": "Use the id that /status shows there; a person must write to the bot first.",
     "thread not found|topic_closed": "Open the topic again, or name another.",
@@ -32,6 +35,18 @@ _FIXES = {
 
 # At debug level the SDK logs the token and every message.
 logging.getLogger("telegram").setLevel(logging.INFO)
+
+
+class _Fields(RequestData):  # type: ignore[misc]
+    """The fields of a call that has no file. The SDK's own class wraps and inspects each, at every poll and reply."""
+
+    def __init__(self, fields: Json) -> None:
+        super().__init__()
+        self._fields = {name: value for name, value in fields.items() if value is not None}
+
+    @property
+    def parameters(self) -> Json:
+        return self._fields
 
 
 class Transport(BaseRequest):
@@ -77,11 +92,16 @@ class Transport(BaseRequest):
         pool_timeout: object = None,
     ) -> tuple[int, bytes]:
         seconds = read_timeout if isinstance(read_timeout, int | float) else self.read_timeout
-        data = request_data or RequestData()
-        body: Json = {"data": _form(data)} if data.contains_files else {"json": data.parameters}
-        with _as_sdk_errors():
-            async with self.session.request(method, url, timeout=_timeout(seconds), **body) as response:
-                status, payload = response.status, await response.read()
+        body = _body(request_data or RequestData())
+        # The SDK lets only its own errors through. `TimedOut` means that the request may have arrived.
+        try:
+            with network_errors("Telegram", repeatable=False):
+                async with self.session.request(method, url, data=body, timeout=_timeout(seconds)) as response:
+                    status, payload = response.status, await response.read()
+        except Uncertain as cause:
+            raise error.TimedOut(str(cause)) from None
+        except Transient as cause:
+            raise error.NetworkError(str(cause)) from None
         self.clock.note(response.headers)
         if status == 413:
             raise error.BadRequest("the file is too large")
@@ -112,13 +132,16 @@ class Api(Bot):
     async def raw_updates(self, offset: int | None, wait: int, give_up: float) -> list[Json]:
         """Like `get_updates`, but returns JSON: one update that the SDK cannot parse would fail its batch for ever."""
         asked = {"offset": offset, "timeout": wait, "allowed_updates": EVENTS}
-        updates: list[Json] = await self._post("getUpdates", asked, read_timeout=give_up)
+        updates: list[Json] = await self._call("getUpdates", asked, give_up)
         return updates
 
     async def send_text(self, fields: Json) -> int:
         """`send_message` without building the message that comes back, which would nearly double its cost."""
-        sent = await self._post("sendMessage", fields)
+        sent = await self._call("sendMessage", fields, CALL_SECONDS)
         return int(sent["message_id"])
+
+    def _call(self, method: str, fields: Json, seconds: float) -> Awaitable[Any]:
+        return self.request.post(f"{self.base_url}/{method}", _Fields(fields), read_timeout=seconds)
 
 
 @lru_cache(16)
@@ -126,27 +149,14 @@ def _timeout(seconds: float) -> aiohttp.ClientTimeout:
     return aiohttp.ClientTimeout(total=seconds, connect=CONNECT_SECONDS)
 
 
-def _form(data: RequestData) -> aiohttp.FormData:
+def _body(data: RequestData) -> aiohttp.Payload | aiohttp.FormData:
+    if not data.contains_files:
+        return aiohttp.JsonPayload(data.parameters, dumps=_ENCODER.encode)
     form = aiohttp.FormData(data.json_parameters, quote_fields=False)
     for field, (name, content, mime) in data.multipart_data.items():
         stream = io.BytesIO(content) if isinstance(content, bytes) else content
         form.add_field(field, stream, filename=" ".join(name.split()), content_type=mime)
     return form
-
-
-@contextmanager
-def _as_sdk_errors() -> Iterator[None]:
-    """Raise network errors as the SDK's own, the only ones that it lets through.
-
-    `TimedOut` means it may have arrived.
-    """
-    try:
-        with network_errors("Telegram", repeatable=False):
-            yield
-    except Uncertain as cause:
-        raise error.TimedOut(str(cause)) from None
-    except Transient as cause:
-        raise error.NetworkError(str(cause)) from None
 
 
 def _translate(cause: error.TelegramError, to: Address | None, repeatable: bool) -> Exception:
