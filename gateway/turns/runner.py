@@ -242,9 +242,8 @@ class TurnRunner:
             together(queues.connection, *turn.last_writes)
             return inbox.has_waiting(queues.connection, turn.conversation)
 
-        more = await self._store.transact(
-            end, retry=True, sending=result.messages, awaited_by=awaited_by, locks=_locks_to_end(dialogue, result)
-        )
+        locks = _locks_to_end(dialogue, result) if self._store.db.writes_side_by_side else ()
+        more = await self._store.transact(end, retry=True, sending=result.messages, awaited_by=awaited_by, locks=locks)
         self._store.bus.publish(f"done {turn.id}")
         return more
 
