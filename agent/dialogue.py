@@ -119,10 +119,10 @@ class Dialogue:
         past = [PastMessage(*row) for row in history.since(connection, turn.conversation, state.after, MAX_LOADED)]
         while past and past[0].message["role"] == "tool":  # its call was not loaded
             del past[0]
-        labels = labels_of(said.message for said in past)
+        labels = labels_of([said.message for said in past])
         if not all(map(turn.may_read, labels)):
             past = shown_to(turn.reader, past)
-            labels = labels_of(said.message for said in past)
+            labels = labels_of([said.message for said in past])
         meter = Meter(turn.services, turn.caller.person, turn.address.room, turn.id)
         meter.release_earlier_holds(connection)
         so_far = from_json(Journal, journal) if journal else Journal()

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -82,8 +82,12 @@ def topics_searched(words: str) -> list[Topic]:
 def _found(kind: str, words: str) -> set[str]:
     """The names of the topics that have a needle of this kind in the words."""
     index = _index(kind)
-    keys = {"", *words, *[" " + word[:length] for word in words.split() for length in (1, 2)]}
-    return {name for key in index.keys() & keys for needle, name in index[key] if needle in words}
+    return {name for key in index.keys() & _keys_in(words) for needle, name in index[key] if needle in words}
+
+
+@lru_cache(1)  # a text is searched for one kind after another
+def _keys_in(words: str) -> frozenset[str]:
+    return frozenset(("", *words, *[" " + word[:length] for word in words.split() for length in (1, 2)]))
 
 
 @cache

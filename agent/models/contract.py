@@ -22,6 +22,10 @@ class ToolList(list[dict[str, Any]]):
     def json(self) -> bytes:
         return to_json(self)
 
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(tool["function"]["name"] for tool in self)
+
 
 class Prompt(NamedTuple):
     messages: list[Message]
@@ -32,8 +36,9 @@ class Prompt(NamedTuple):
     temperature: float | None = None  # in place of the configured one
 
     @property
-    def tool_names(self) -> set[str]:
-        return {*(tool["function"]["name"] for tool in self.tools), *self.unlisted_tools}
+    def tool_names(self) -> frozenset[str]:
+        listed = self.tools if isinstance(self.tools, ToolList) else ToolList(self.tools)
+        return listed.names.union(self.unlisted_tools)
 
 
 class Usage(NamedTuple):

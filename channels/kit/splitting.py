@@ -35,7 +35,7 @@ class Dialect:
             message = replace(message, options=message.options | {"mentions": " ".join(mentioned)})
         texts = list(self.pack(blocks))
         if len(texts) == 1 and not message.media:
-            return [replace(message, text=texts[0])]
+            return [message if texts[0] == message.text else replace(message, text=texts[0])]
         if message.buttons and not texts:
             texts = ["…"]  # buttons need a text to attach to
         bare = Outbound(message.to, literal=message.literal, options=message.options)

@@ -120,7 +120,7 @@ class Delivery:
         """Send an address's next row. Returns when the following row is due, or None if there is none."""
         if not (line := self._lines.get(runner.name)) or line.pacer is not runner.pacer:
             line = self._lines[runner.name] = SendLine(runner.pacer)
-        to, woken = lane.to, lane.woken
+        to, address, woken = lane.to, str(lane.to), lane.woken
         place, lane.first_place = lane.first_place, None
         with line.ticket(to, woken, place) as ticket:
             if (due := await self._wait_in_line(line, ticket)) != 0:
@@ -129,7 +129,7 @@ class Delivery:
                 return 0
             woken.clear()
             now, there = time.time(), time_on(runner.channel)
-            item = await self._store.db.write_with_retry(Holding(outbox.take, str(to)), str(to), now, there)
+            item = await self._store.db.write_with_retry(Holding(outbox.take, address), address, now, there)
             if not item or item.not_before > now:
                 return item.not_before if item else None
             await line.confirm(ticket)
@@ -142,8 +142,8 @@ class Delivery:
             except Exception as error:
                 outcome = _after_failure(runner, item, error)
             if outcome["state"] in ("failed", "uncertain"):
-                return await self._store.transact(partial(_give_up, item, outcome), retry=True, locks=[str(to)])
-            due = await self._store.db.write_with_retry(Holding(_settle, str(to)), item, outcome)
+                return await self._store.transact(partial(_give_up, item, outcome), retry=True, locks=[address])
+            due = await self._store.db.write_with_retry(Holding(_settle, address), item, outcome)
             closed = outcome.get("error", "").startswith(undelivered.CHAT_CLOSED)
             return time.time() + CLOSED_RETRY_SECONDS if closed else due
 
