@@ -152,6 +152,8 @@ class Delivery:
 
         If nothing can be sent yet, return when to try again, or None if nothing waits.
         """
+        if ticket.place and ticket.granted_at is None and not self._closing:  # in line already, so nothing need be read
+            await ticket.woken.wait()
         while ticket.granted_at is None:
             ticket.woken.clear()
             # Read through the writer, so that this sees the write that `wake_ahead` started the task for.
