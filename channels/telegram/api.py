@@ -24,7 +24,7 @@ from messages.address import Address
 from messages.secrets import redact
 
 Json = dict[str, Any]
-CONNECT_SECONDS, CALL_SECONDS, FILE_SECONDS = 10, 30, 300
+CONNECT_SECONDS, CALL_SECONDS, FILE_SECONDS, TYPING_SECONDS = 10, 30, 300, 5
 EVENTS = ("message", "edited_message", "callback_query")
 _ENCODER = json.JSONEncoder(default=methodcaller("to_dict"))  # the SDK's objects, such as a keyboard
 _FIXES = {
@@ -139,6 +139,10 @@ class Api(Bot):
         """`send_message` without building the message that comes back, which would nearly double its cost."""
         sent = await self._call("sendMessage", fields, CALL_SECONDS)
         return int(sent["message_id"])
+
+    async def show_typing(self, chat: str, topic: int | None) -> None:
+        fields = {"chat_id": chat, "action": "typing", "message_thread_id": topic}
+        await self._call("sendChatAction", fields, TYPING_SECONDS)
 
     def _call(self, method: str, fields: Json, seconds: float) -> Awaitable[Any]:
         return self.request.post(f"{self.base_url}/{method}", _Fields(fields), read_timeout=seconds)

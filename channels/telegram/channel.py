@@ -70,7 +70,7 @@ class Telegram:
 
     async def typing(self, to: Address) -> None:
         with self._api.translated(to):
-            await self._api.send_chat_action(to.chat, "typing", sending.topic(to), read_timeout=5)
+            await self._api.show_typing(to.chat, sending.topic(to))
 
     async def draft(self, question: Inbound, text: str, shown: str) -> str:
         preview = markup.preview(text)
