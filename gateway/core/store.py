@@ -26,6 +26,9 @@ class InboxConsumer(Protocol):
     def wake_ahead(self, entry: Entry) -> bool:
         """Start the task for an entry that is about to be written, if that is safe. Returns whether it started."""
 
+    def busy(self, conversation: str) -> bool:
+        """Whether its task is running, and so will find whatever waits there without being woken."""
+
     def was_woken(self, conversation: str) -> bool:
         """False if nothing can have entered since its running turn was claimed, which spares that turn a query."""
 

@@ -63,7 +63,8 @@ async def probe_storage(core: Core) -> None:
 
 async def sweep(store: Store, eager: bool = False) -> None:
     for conversation, source, urgent in await store.db.read(inbox.with_work):
-        store.inbox_consumer.wake(conversation, source, urgent)
+        if eager or not store.inbox_consumer.busy(conversation):
+            store.inbox_consumer.wake(conversation, source, urgent)
     for address in await store.db.read(outbox.addresses_with_work):
         if eager or not store.outbox_consumer.busy(address):
             store.bus.publish("outbox", address)

@@ -54,6 +54,10 @@ class SharedDispatcher(Dispatcher):
         """Never start early: a job uses another connection, and could overtake the write."""
         return False
 
+    def busy(self, conversation: str) -> bool:
+        """A task here may lose its conversation to another replica."""
+        return False
+
     def was_woken(self, conversation: str) -> bool:
         """Another replica may have stored a message, and this one is not told."""
         return True

@@ -62,6 +62,9 @@ class Dispatcher:
             self.wake(entry.conversation, source, entry.urgent)
         return idle
 
+    def busy(self, conversation: str) -> bool:
+        return conversation in self._tasks
+
     def was_woken(self, conversation: str) -> bool:
         return conversation in self._woken
 

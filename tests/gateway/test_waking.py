@@ -2,6 +2,8 @@
 
 import asyncio
 import threading
+import time
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -11,11 +13,13 @@ from gateway.core import pacing
 from gateway.ops import upkeep
 from gateway.outbound import line
 from messages.address import Address
+from messages.inbound import Inbound, Sender
 from messages.outbound import Outbound
-from storage import outbox
+from storage import inbox, outbox
 from storage.database import Unavailable
 from storage.write_ahead_log import WriteAheadLog
 from tests.fakes import marker, until
+from tests.fakes.model import echo
 
 MAX_STATEMENTS = 22  # each costs about a fiftieth of a turn's CPU, so join a new query to one that is there
 
@@ -68,6 +72,23 @@ async def test_a_plain_turn_stays_within_its_statements_and_needs_no_reader(star
     await until(lambda: statements.count("COMMIT") >= 3 and len(telegram.posts) == 2, "the reply to be recorded")
     queries = [one for one in statements if not one.startswith(("PRAGMA synchronous", "BEGIN", "COMMIT"))]
     assert len(queries) <= MAX_STATEMENTS and not reads, "\n".join(one[:150] for one in queries)
+
+
+@pytest.mark.sqlite
+async def test_the_sweep_leaves_a_running_turn_alone_and_its_end_finds_what_came_unannounced(
+    start, telegram, model, monkeypatch
+):
+    monkeypatch.setattr("gateway.app.BACKGROUND", ())
+    bot, may_answer, chat = await start(telegram), asyncio.Event(), Address("telegram", telegram.dm(1))
+    model.script = lambda request: replace(echo(request), when=may_answer.is_set)
+    telegram.say(marker())
+    await until(lambda: model.requests, "the turn to begin")
+    message = Inbound("99", chat, Sender(telegram.user_id(1), "P1"), word := marker(), time.time(), direct=True)
+    await bot.db.write(inbox.add, inbox.Entry("unannounced", "chat", str(chat), message))
+    await upkeep.sweep(bot.store)
+    assert not bot.store.inbox_consumer.was_woken(str(chat))
+    may_answer.set()
+    await telegram.reply(word)
 
 
 async def test_a_reply_counts_once_against_its_chats_pace(start, telegram, monkeypatch):
