@@ -23,6 +23,7 @@ T = TypeVar("T")
 Write = Callable[[Connection], object]
 READERS = 3
 POSTGRES_WRITERS = 8  # SQLite allows only one
+MAX_EARLY_GROUP = 8  # in a larger commit the sync is a small share, and the early writes' work would hold up the others
 
 
 def together(connection: Connection, *writes: Write) -> None:
@@ -39,7 +40,7 @@ class Superseded(Exception):
 
 
 class Early(Holding[P, T]):
-    """An operation that a power cut may undo without harm. On SQLite it is done once it is committed.
+    """An operation that a power cut may undo without harm. On SQLite it may be done once it is committed.
 
     The writes that share its commit, and all later ones, still wait until it is on disk.
     """
@@ -147,7 +148,7 @@ class Database:
 
     def _serve(self) -> None:
         while group := self._queue.take():
-            log = self._log if any(write.early for write in group) else None
+            log = self._log if len(group) <= MAX_EARLY_GROUP and any(write.early for write in group) else None
             try:
                 outcomes = self._commit_then_sync(group, log) if log else self._commit(group)
             except StartAgain as again:  # only writes that run alone share a group, and those lack no lock

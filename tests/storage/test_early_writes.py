@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import text
 
 from storage import notes, write_ahead_log
-from storage.database import Database, Early, Unavailable
+from storage.database import MAX_EARLY_GROUP, Database, Early, Unavailable
 from storage.engines import SQLITE_FILE, open_engine
 
 pytestmark = pytest.mark.sqlite
@@ -56,6 +56,11 @@ async def test_every_other_commit_is_synced_by_sqlite(db, disk):
     with pytest.raises(ZeroDivisionError):
         await db.write(Early(lambda connection: (notes.put(connection, "half", "done"), 1 / 0)))
     assert await db.write(level) == FULL
+
+
+async def test_a_large_commit_is_synced_by_sqlite_too(db, disk):
+    await db.write(level)
+    assert set(await asyncio.gather(*(db.write(Early(level)) for _ in range(MAX_EARLY_GROUP + 1)))) == {FULL}
 
 
 async def test_a_sync_that_fails_confirms_nothing(db, disk):
