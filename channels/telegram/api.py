@@ -12,7 +12,6 @@ from operator import methodcaller
 from typing import Any
 
 import aiohttp
-import pydantic_core
 from telegram import Bot, error
 from telegram.request import BaseRequest, RequestData
 
@@ -21,6 +20,7 @@ from channels.errors import Moved, Permanent, RetryAfter, Transient, Uncertain
 from channels.kit import network_errors, new_session
 from channels.telegram.settings import TelegramSettings
 from messages.address import Address
+from messages.quick_json import parse_json
 from messages.secrets import redact
 
 Json = dict[str, Any]
@@ -76,8 +76,8 @@ class Transport(BaseRequest):
     @staticmethod
     def parse_json_payload(payload: bytes) -> Json:
         try:
-            parsed: Json = pydantic_core.from_json(payload)
-        except ValueError:  # the SDK's slower parser takes broken characters too, or else names the fault
+            parsed: Json = parse_json(payload.decode(errors="replace"))
+        except ValueError:  # the SDK logs it, and raises its own error
             return BaseRequest.parse_json_payload(payload)
         return parsed
 
