@@ -34,5 +34,5 @@ class PlatformClock:
 
 def time_on(channel: object) -> float:
     """The time on a channel's platform, or else the gateway's. A plug-in's `clock` may be something of its own."""
-    clock = getattr(channel, "clock", None)  # every send asks, and checking a protocol takes a hundred times as long
+    clock = getattr(channel, "clock", None)  # every send asks, and checking a protocol is slow
     return clock.now() if isinstance(clock, PlatformClock) else time.time()
