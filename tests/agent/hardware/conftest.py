@@ -32,5 +32,5 @@ async def desktop(no_display, monkeypatch, tmp_path):
         yield events
     finally:
         for program in reversed(programs):
-            program.terminate()
+            program.kill()  # an X program can outlive SIGTERM, and the wait would never end
             program.wait()
