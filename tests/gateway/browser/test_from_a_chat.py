@@ -100,9 +100,12 @@ async def desktop(tmp_path, site):
                 await asyncio.sleep(0.2)
         yield environment, programs
     finally:
-        for program in reversed(programs):
-            program.terminate()
-            await asyncio.to_thread(program.wait)
+        server, *clients = programs
+        for client in reversed(clients):
+            client.terminate()  # so that it ends its own processes
+            await asyncio.to_thread(client.wait)
+        server.kill()  # an X server can outlive SIGTERM, and the wait would never end
+        server.wait()
         await proxy.close()
 
 
