@@ -1,19 +1,15 @@
 """Telegram as a `Channel`."""
 
-import channels.telegram.lean_import  # noqa: F401  # isort: skip  (it must come before the SDK)
-
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
-from telegram.error import BadRequest
-
 from channels.contract import Finding, Host, Part
 from channels.errors import ChannelError, Permanent, Transient
-from channels.kit import download, draft_by_editing
+from channels.kit import draft_by_editing
 from channels.settings import ChannelSettings
 from channels.telegram import markup, people, sending
-from channels.telegram.api import Api, Transport
+from channels.telegram.api import Api, BadRequest
 from channels.telegram.receiving import Receiver, webhook_trouble
 from channels.telegram.settings import TelegramSettings
 from messages.address import Address
@@ -45,9 +41,8 @@ class Telegram:
 
     def __init__(self, settings: TelegramSettings) -> None:
         self._settings = settings
-        self._transport = Transport()
-        self.clock = self._transport.clock
-        self._api = Api(settings, self._transport)
+        self._api = Api(settings)
+        self.clock = self._api.clock
         self._receiver = Receiver(self._api, settings)
 
     async def run(self, host: Host) -> None:
@@ -59,8 +54,7 @@ class Telegram:
         return await webhook.handle(request, self._settings, partial(self._receiver.take, host))
 
     async def account(self) -> str:
-        with self._api.translated():
-            return str((await self._receiver.identity()).id)
+        return str((await self._receiver.identity()).id)
 
     def split(self, message: Outbound) -> list[Outbound]:
         return markup.split(message)
@@ -69,8 +63,7 @@ class Telegram:
         return await sending.send(self._api, part.message, part.data)
 
     async def typing(self, to: Address) -> None:
-        with self._api.translated(to):
-            await self._api.show_typing(to.chat, sending.topic(to))
+        await sending.show_typing(self._api, to)
 
     async def draft(self, question: Inbound, text: str, shown: str) -> str:
         preview = markup.preview(text)
@@ -80,23 +73,22 @@ class Telegram:
 
     async def discard(self, to: Address, shown: str) -> None:
         if shown:
-            with self._api.translated(to), suppress(BadRequest):  # somebody has deleted it already
-                await self._api.delete_message(to.chat, int(shown))
+            with suppress(BadRequest):  # somebody has deleted it already
+                await self._api.call("deleteMessage", {"message_id": int(shown)}, to=to)
 
     async def download(self, attachment: Attachment) -> bytes:
         limit = self.capabilities.download_bytes
-        with self._api.translated():
-            try:
-                file = await self._api.get_file(attachment.ref)
-            except BadRequest as refusal:
-                if "too big" in refusal.message:
-                    raise Permanent(f"Telegram lets bots download files of up to {limit >> 20} MB.") from None
-                if "temporarily unavailable" in refusal.message:
-                    raise Transient("Telegram could not fetch the file yet") from None
-                raise
-        if not (url := file.file_path or "").startswith(self._api.base_file_url):
+        try:
+            file = await self._api.call("getFile", {"file_id": attachment.ref})
+        except BadRequest as refusal:
+            if refusal.says("too big"):
+                raise Permanent(f"Telegram lets bots download files of up to {limit >> 20} MB.") from None
+            if refusal.says("temporarily unavailable"):
+                raise Transient("Telegram could not fetch the file yet") from None
+            raise
+        if not (path := file.get("file_path")):
             raise Permanent("Telegram gave no address to download the file from.")
-        return await download(self._transport.session, url, service="Telegram", limit=limit)
+        return await self._api.fetch(path, limit)
 
     async def direct(self, user: str) -> Address:
         return Address(self._settings.channel_name, user)
@@ -110,30 +102,26 @@ class Telegram:
     async def title(self, chat: Address) -> str:
         if not self.is_group(chat):
             return ""
-        with self._api.translated():
-            return (await self._api.get_chat(chat.chat)).title or ""
+        return str((await self._api.call("getChat", to=chat)).get("title", ""))
 
     async def membership(self, message: Inbound) -> Membership:
         if message.direct or message.sender.id == message.address.chat:  # an anonymous admin writes as the group
             return Membership(True)
-        with self._api.translated(message.address):
-            member = await self._api.get_chat_member(message.address.chat, int(message.sender.id))
-        return Membership(getattr(member, "is_member", member.status not in (member.LEFT, member.BANNED)))
+        return Membership(await people.is_member(self._api, message.address, int(message.sender.id)))
 
     def is_group(self, to: Address) -> bool:
         return not to.chat.isdecimal()
 
     async def check(self) -> list[Finding]:
         try:
-            with self._api.translated():
-                bot, webhook = await self._api.get_me(), await self._api.get_webhook_info()
+            bot, webhook = await self._api.call("getMe"), await self._api.call("getWebhookInfo")
         except ChannelError as error:
             return [Finding("Telegram token", False, str(error))]
         trouble = webhook_trouble(webhook, self._settings) if self._settings.webhook_url else ""
         return [
-            Finding("Telegram token", True, f"signed in as @{bot.username}"),
-            self._privacy(bool(bot.can_read_all_group_messages)),
-            Finding("Telegram updates", not trouble, trouble or self._route(webhook.url)),
+            Finding("Telegram token", True, f"signed in as @{bot['username']}"),
+            self._privacy(bool(bot.get("can_read_all_group_messages"))),
+            Finding("Telegram updates", not trouble, trouble or self._route(webhook["url"])),
         ]
 
     def _privacy(self, reads_all: bool) -> Finding:
@@ -153,4 +141,4 @@ class Telegram:
         return "by polling; the gateway removes the present webhook when it starts" if registered else "by polling"
 
     async def close(self) -> None:
-        await self._transport.shutdown()
+        await self._api.close()

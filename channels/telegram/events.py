@@ -1,13 +1,11 @@
 """From Telegram's updates to `Inbound` and `Press`."""
 
-import inspect
 from dataclasses import replace
-
-from telegram import Message
 
 from channels.kit import utf16_length
 from channels.telegram.api import Json
 from channels.telegram.content import Me, attachments, description, with_description, written
+from channels.telegram.vocabulary import MESSAGE_FIELDS
 from messages.address import Address
 from messages.inbound import PASTE, Attachment, Inbound, Press, Quote, Sender
 
@@ -46,7 +44,7 @@ def inbound(message: Json, me: Me, channel: str) -> Inbound | None:
             quotes.append(Quote("reply", _origin(elsewhere["origin"]), said))
         files += _as_forwarded(attachments(elsewhere))
     elif story := message.get("reply_to_story"):
-        quotes.append(Quote("reply", _name(story["chat"]), description({"story": story})))
+        quotes.append(Quote("reply", name_of(story["chat"]), description({"story": story})))
     where = address(message, channel)
     return Inbound(
         id=str(message["message_id"]),
@@ -89,26 +87,26 @@ def _sender(message: Json) -> Sender:
     """Anonymous admins and channels all share one placeholder in `from`, so they go by their chat's id."""
     if chat := message.get("sender_chat"):
         outsider = chat["id"] != message["chat"]["id"]
-        return Sender(str(chat["id"]), _name(chat), bot=bool(message.get("is_automatic_forward")), guest=outsider)
+        return Sender(str(chat["id"]), name_of(chat), bot=bool(message.get("is_automatic_forward")), guest=outsider)
     return _person(message["from"])
 
 
 def _person(user: Json) -> Sender:
     language, handle = user.get("language_code", ""), user.get("username", "")
-    return Sender(str(user["id"]), _name(user), bot=bool(user.get("is_bot")), language=language, handle=handle)
+    return Sender(str(user["id"]), name_of(user), bot=bool(user.get("is_bot")), language=language, handle=handle)
 
 
-def _name(who: Json) -> str:
+def name_of(who: Json) -> str:
     return str(who.get("title") or f"{who.get('first_name', '')} {who.get('last_name', '')}".strip())
 
 
 def _origin(origin: Json) -> str:
     who = origin.get("sender_user") or origin.get("sender_chat") or origin.get("chat")
-    name = _name(who) if who else str(origin.get("sender_user_name", ""))
+    name = name_of(who) if who else str(origin.get("sender_user_name", ""))
     return f"{name} ({origin['author_signature']})" if origin.get("author_signature") else name
 
 
 def _unknown_kind(message: Json) -> str:
-    """A placeholder for a kind of message that the SDK does not know yet, so that a direct one does not vanish."""
-    unknown = message.keys() - {"from", *inspect.signature(Message).parameters}
+    """A placeholder for a kind of message that is newer than this code, so that a direct one does not vanish."""
+    unknown = message.keys() - MESSAGE_FIELDS
     return "[a message of a kind that cannot be opened]" if unknown and message["chat"]["type"] == "private" else ""

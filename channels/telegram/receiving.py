@@ -4,24 +4,22 @@ import asyncio
 import logging
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from telegram import WebhookInfo
-from telegram.error import BadRequest, Conflict, TelegramError
-
 from channels.contract import Host
 from channels.errors import ChannelError, Permanent, Transient
 from channels.telegram import events
-from channels.telegram.api import EVENTS, Api, Json
+from channels.telegram.api import Api, BadRequest, Conflict, Json
 from channels.telegram.content import Me
 from channels.telegram.settings import TelegramSettings
 from messages.address import Address
 from messages.inbound import Inbound, Press
 from messages.secrets import conceal
 
+EVENTS = ("message", "edited_message", "callback_query")
 POLL_SECONDS = 25
 DEAD_AFTER_SECONDS = 35  # Telegram answers even an empty poll in time, so silence means a dead connection
 WEBHOOK_CHECK_SECONDS = 60
@@ -49,35 +47,33 @@ class Receiver:
         listening = asyncio.Event()
         menu = asyncio.create_task(self._publish_menu(host, listening))
         try:
-            with self._api.translated():
-                await self.identity()
-                if url := self._settings.webhook_url:
-                    await self._keep_webhook(url, host, listening.set)
-                else:
-                    await self._poll(host, listening.set)
+            await self.identity()
+            if url := self._settings.webhook_url:
+                await self._keep_webhook(url, host, listening.set)
+            else:
+                await self._poll(host, listening.set)
         finally:
             menu.cancel()
 
     async def take(self, host: Host, update: Json) -> None:
         """Hand over an update that came by the webhook."""
-        with self._api.translated():
-            await self._hand_over([update], host)
+        await self._hand_over([update], host)
 
     async def identity(self) -> Me:
         if not self._me:
-            bot = await self._api.get_me()
-            self._me = Me(bot.id, bot.username or "")
+            bot = await self._api.call("getMe")
+            self._me = Me(bot["id"], bot.get("username", ""))
         return self._me
 
     async def _poll(self, host: Host, on_listening: Callable[[], None]) -> None:
         # The first poll does not wait, so that the channel is known to work at once.
         try:
-            updates = await self._api.raw_updates(None, 0, DEAD_AFTER_SECONDS)
+            updates = await self._updates(None, 0)
         except Conflict as conflict:
-            if "webhook" not in conflict.message.lower():
+            if not conflict.with_webhook:
                 raise
             log.warning("Removing the bot's webhook, because %s.webhook_url is not set", self._settings.config_key)
-            await self._api.delete_webhook()
+            await self._api.call("deleteWebhook")
             updates = []
         host.connected()
         on_listening()
@@ -85,20 +81,24 @@ class Receiver:
             await self._hand_over(updates, host)
             # The offset is not stored, because Telegram restarts update ids after an idle week.
             offset = updates[-1]["update_id"] + 1 if updates else None
-            updates = await self._api.raw_updates(offset, POLL_SECONDS, DEAD_AFTER_SECONDS)
+            updates = await self._updates(offset, POLL_SECONDS)
+
+    def _updates(self, offset: int | None, wait: int) -> Awaitable[list[Json]]:
+        asked = {"offset": offset, "timeout": wait, "allowed_updates": EVENTS}
+        return self._api.call("getUpdates", asked, seconds=DEAD_AFTER_SECONDS)
 
     async def _keep_webhook(self, url: str, host: Host, on_listening: Callable[[], None]) -> None:
         try:
-            await self._api.set_webhook(url, allowed_updates=EVENTS, secret_token=self._proof)
+            await self._api.call("setWebhook", {"url": url, "allowed_updates": EVENTS, "secret_token": self._proof})
         except BadRequest as refusal:
-            failure = Transient if "resolve" in refusal.message else Permanent
-            raise failure(f"Telegram refused {self._settings.config_key}.webhook_url: {refusal.message}") from None
+            failure = Transient if refusal.says("resolve") else Permanent
+            raise failure(f"Telegram refused {self._settings.config_key}.webhook_url: {refusal.reason}") from None
         host.connected()
         on_listening()
         while True:
             await asyncio.sleep(WEBHOOK_CHECK_SECONDS)
-            info = await self._api.get_webhook_info()
-            if info.url != url:
+            info = await self._api.call("getWebhookInfo")
+            if info["url"] != url:
                 raise Transient("another program changed this bot's webhook; stop it, or give each its own bot")
             if trouble := webhook_trouble(info, self._settings):
                 host.disconnected(trouble)
@@ -129,24 +129,26 @@ class Receiver:
             await asyncio.gather(*(self._answer(*answer) for answer in answers))
 
     async def _answer(self, query: str, text: str) -> None:
-        with suppress(TelegramError):  # the press has counted, even if it is too old to be answered
-            await self._api.answer_callback_query(query, text[:200], read_timeout=3)
+        with suppress(ChannelError):  # the press has counted, even if it is too old to be answered
+            await self._api.call("answerCallbackQuery", {"callback_query_id": query, "text": text[:200]}, seconds=3)
 
     async def _publish_menu(self, host: Host, listening: asyncio.Event) -> None:
         await listening.wait()
-        menu = [(name, what[:256]) for name, what in host.commands.items() if re.fullmatch("[a-z0-9_]{1,32}", name)]
+        menu = [
+            {"command": name, "description": what[:256]}
+            for name, what in host.commands.items()
+            if re.fullmatch("[a-z0-9_]{1,32}", name)
+        ]
         try:
-            with self._api.translated():
-                await self._api.set_my_commands(menu[:100])
+            await self._api.call("setMyCommands", {"commands": menu[:100]})
         except ChannelError as error:
             log.warning("Telegram's command menu was not updated: %s", error)
 
 
-def webhook_trouble(info: WebhookInfo, settings: TelegramSettings) -> str:
+def webhook_trouble(info: Json, settings: TelegramSettings) -> str:
     """The webhook's current problem, if any. Telegram never clears its last error, so only a fresh one counts."""
-    failed = info.last_error_date
-    if info.pending_update_count and failed and time.time() - failed.timestamp() < 300:
-        return f"Telegram cannot deliver to {settings.config_key}.webhook_url: {info.last_error_message}"
+    if info["pending_update_count"] and time.time() - info.get("last_error_date", 0) < 300:
+        return f"Telegram cannot deliver to {settings.config_key}.webhook_url: {info.get('last_error_message')}"
     return ""
 
 

@@ -4,48 +4,53 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from telegram import InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions, Message, ReplyParameters
-from telegram.error import BadRequest, InvalidToken
-
 from channels.errors import Permanent
 from channels.telegram import markup
-from channels.telegram.api import FILE_SECONDS, Api, Json
+from channels.telegram.api import FILE_SECONDS, Api, BadRequest, Json, Unknown
 from messages.address import Address
 from messages.inbound import Inbound
 from messages.outbound import Media, Outbound
 
 T = TypeVar("T")
 PHOTO_BYTES = 10 << 20
+TYPING_SECONDS = 5
 # Telegram fetches a previewed address at once, which would let a model's link carry data out with no click.
-_NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
-_NO_PREVIEW_JSON = _NO_PREVIEW.to_dict()
+_NO_PREVIEW = {"link_preview_options": {"is_disabled": True}}
 _GONE = ("message to edit not found", "message can't be edited", "message_id_invalid")
 
 
 async def send(api: Api, message: Outbound, data: bytes = b"") -> str:
     if message.replaces and await _edit(api, message):
         return message.replaces
-    extras: Json = {"message_thread_id": topic(message.to), "reply_markup": _keyboard(message)}
+    to = message.to
+    extras: Json = {"message_thread_id": topic(to), "reply_markup": _keyboard(message)}
     if message.reply_to.isdecimal():
-        extras["reply_parameters"] = ReplyParameters(int(message.reply_to), allow_sending_without_reply=True)
+        extras["reply_parameters"] = {"message_id": int(message.reply_to), "allow_sending_without_reply": True}
     if message.priority < 0:
         extras["disable_notification"] = True
 
-    async def post(text: str, mode: str | None) -> int:
-        chat, fields = message.to.chat, extras | {"parse_mode": mode}
+    def post(text: str, mode: str | None) -> Awaitable[Json]:
         if message.media:
-            return (await _upload(api, chat, message.media[0], data, fields | {"caption": text})).message_id
-        return await api.send_text(fields | {"chat_id": chat, "text": text, "link_preview_options": _NO_PREVIEW_JSON})
+            return _upload(api, to, message.media[0], data, {**extras, "caption": text, "parse_mode": mode})
+        fields = {**extras, **_NO_PREVIEW, "text": text, "parse_mode": mode}
+        return api.call("sendMessage", fields, to=to, repeatable=False)
 
-    with api.translated(message.to, repeatable=False):
-        return str(await _formatted(post, message))
+    return str((await _formatted(post, message))["message_id"])
+
+
+async def show_typing(api: Api, to: Address) -> None:
+    fields = {"action": "typing", "message_thread_id": topic(to)}
+    await api.call("sendChatAction", fields, to=to, seconds=TYPING_SECONDS)
 
 
 async def show_native_draft(api: Api, question: Inbound, preview: str) -> bool:
     """Show a native draft, which only direct chats have. Returns False if it is refused or the server is too old."""
     to, draft_id = question.address, int(question.id) if question.id.isdecimal() else 1
-    with api.translated(to), suppress(BadRequest, InvalidToken):
-        await api.send_message_draft(int(to.chat), draft_id, preview, topic(to), "HTML")
+    fields = {"draft_id": draft_id, "text": preview, "parse_mode": "HTML", "message_thread_id": topic(to)}
+    with suppress(BadRequest, Unknown):
+        await api.call(
+            "sendMessageDraft", fields | {"chat_id": int(to.chat)}
+        )  # only this method wants the id as a number
         return True
     return False
 
@@ -59,21 +64,18 @@ def topic(to: Address) -> int | None:
 
 async def _edit(api: Api, message: Outbound) -> bool:
     """Edit a message. Returns False if it is gone."""
+    fields = {"message_id": int(message.replaces), "reply_markup": _keyboard(message), **_NO_PREVIEW}
 
     def edit(text: str, mode: str | None) -> Awaitable[object]:
-        where = message.to.chat, int(message.replaces)
-        return api.edit_message_text(
-            text, *where, parse_mode=mode, reply_markup=_keyboard(message), link_preview_options=_NO_PREVIEW
-        )
+        return api.call("editMessageText", {**fields, "text": text, "parse_mode": mode}, to=message.to)
 
-    with api.translated(message.to):
-        try:
-            await _formatted(edit, message)
-        except BadRequest as refusal:
-            if _says(refusal, *_GONE):
-                return False
-            if not _says(refusal, "not modified"):
-                raise
+    try:
+        await _formatted(edit, message)
+    except BadRequest as refusal:
+        if refusal.says(*_GONE):
+            return False
+        if not refusal.says("not modified"):
+            raise
     return True
 
 
@@ -82,30 +84,31 @@ async def _formatted(post: Callable[[str, str | None], Awaitable[T]], message: O
     try:
         return await post(message.text, "HTML")
     except BadRequest as refusal:
-        if not _says(refusal, "entit", "url"):
+        if not refusal.says("entit", "url"):
             raise
     return await post(markup.unformatted(message.text, markup.CAPTION if message.media else markup.TEXT), None)
 
 
-async def _upload(api: Api, chat: str, media: Media, data: bytes, extras: Json) -> Message:
-    extras = extras | {"filename": media.name, "read_timeout": FILE_SECONDS}
+async def _upload(api: Api, to: Address, media: Media, data: bytes, fields: Json) -> Json:
+    def send_as(kind: str, **more: object) -> Awaitable[Json]:
+        method, file = f"send{kind.title()}", (kind, media.name, data)
+        return api.call(method, fields | more, to=to, file=file, seconds=FILE_SECONDS, repeatable=False)
+
     # Telegram refuses unusual pictures, and voice notes to people who block them. A document always works.
     with suppress(BadRequest):
         if media.voice:
-            return await api.send_voice(chat, data, duration=round(media.seconds) or None, **extras)
+            return await send_as("voice", duration=round(media.seconds) or None)
         if media.mime in ("image/jpeg", "image/png") and len(data) <= PHOTO_BYTES:
-            return await api.send_photo(chat, data, **extras)
+            return await send_as("photo")
         if media.mime in ("audio/mpeg", "audio/mp4"):
-            return await api.send_audio(chat, data, **extras)
+            return await send_as("audio")
         if media.mime == "video/mp4":
-            return await api.send_video(chat, data, **extras)
-    return await api.send_document(chat, data, **extras)
+            return await send_as("video")
+    return await send_as("document")
 
 
-def _keyboard(message: Outbound) -> InlineKeyboardMarkup | None:
-    keys = [InlineKeyboardButton(button.label, callback_data=button.value) for button in message.buttons]
-    return InlineKeyboardMarkup([keys[start : start + 2] for start in range(0, len(keys), 2)]) if keys else None
-
-
-def _says(refusal: BadRequest, *phrases: str) -> bool:
-    return any(phrase in refusal.message.lower() for phrase in phrases)
+def _keyboard(message: Outbound) -> Json | None:
+    if not message.buttons:
+        return None
+    keys = [{"text": button.label, "callback_data": button.value} for button in message.buttons]
+    return {"inline_keyboard": [keys[start : start + 2] for start in range(0, len(keys), 2)]}

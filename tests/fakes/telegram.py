@@ -32,6 +32,10 @@ class Telegram(TelegramEvents):
         more = {"parameters": parameters} if parameters else {}
         self._faults.setdefault(method.lower(), []).append(_error(status, description, **more))
 
+    def answer_next_with_a_page(self, method: str, status: int) -> None:
+        """As a proxy in front of Telegram does."""
+        self._faults.setdefault(method.lower(), []).append(web.Response(status=status, text="<h1>Sorry</h1>"))
+
     def lose_next_answer(self, method: str, *, hang: bool = False) -> None:
         """Carry the call out, then drop the connection or leave it open and silent."""
         self._faults.setdefault(method.lower(), []).append("hang" if hang else "drop")

@@ -15,7 +15,7 @@ OURS = {"agent", "channels", "gateway", "messages", "storage"}
 MAX_OWN_MODULES = 460
 NOT_YET = {
     *("aiohttp.web", "gateway.routes", "gateway.http.requests", "gateway.console.routes", "prometheus_client"),
-    *("frozenlist._frozenlist", "xml", "statistics", "html.parser"),
+    *("frozenlist._frozenlist", "xml", "statistics", "httpx", "html.parser"),
     *("alembic", "dateparser", "jinja2", "jsonschema", "numpy", "PIL", "rich", "tomlkit", "yaml"),
     *("agent.documents.extract", "agent.memory.periods", "agent.memory.sensitive", "agent.models.local.client"),
     *("gateway.features.alerts.intake", "gateway.features.schedules.when"),

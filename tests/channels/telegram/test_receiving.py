@@ -127,7 +127,7 @@ async def test_a_webhook_that_telegram_cannot_reach_is_reported(make, start, hos
 
 async def test_a_refused_webhook_names_its_key(make, host, telegram):
     telegram.refuse_next("setWebhook", 400, "Bad Request: bad webhook: An HTTPS URL must be provided for webhook")
-    with pytest.raises(Permanent, match=r"webhook_url.*https"):
+    with pytest.raises(Permanent, match=r"webhook_url.*HTTPS"):
         await make(webhook_url="http://bot.example").run(host)
 
 

@@ -56,12 +56,18 @@ async def test_general_is_no_topic_and_a_name_is_none_either(channel, telegram):
         (504, "Gateway Timeout", {}, Uncertain, "504"),
     ],
 )
-@pytest.mark.filterwarnings("ignore::telegram.warnings.PTBDeprecationWarning")
 async def test_failures(channel, telegram, status, description, parameters, failure, said):
     telegram.refuse_next("sendMessage", status, description, **parameters)
     with pytest.raises(failure, match=said):
         await send(channel)
     assert telegram.calls == ["sendmessage"]
+
+
+@pytest.mark.parametrize(("status", "failure"), [(200, Uncertain), (413, Permanent), (503, Transient)])
+async def test_an_answer_that_is_not_telegrams_goes_by_its_status(channel, telegram, status, failure):
+    telegram.answer_next_with_a_page("sendMessage", status)
+    with pytest.raises(failure):
+        await send(channel)
 
 
 async def test_a_lost_answer_is_uncertain_unless_it_was_an_edit(channel, telegram):
