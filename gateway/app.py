@@ -23,7 +23,7 @@ from gateway.core.proxy import apply_proxy
 from gateway.core.reloading import reload_config
 from gateway.core.store import Store
 from gateway.http.listener import Server, listening
-from gateway.http.recorder import Recorder
+from gateway.http.turn_counter import TurnCounter
 from gateway.http.web_channel import WebChannel
 from gateway.inbound.reception import Reception
 from gateway.inbound.supervisor import Supervisor
@@ -75,7 +75,7 @@ class App:
         permanent = {"web": WebChannel(db, mode.bus), **of_features}
         self._supervisor = Supervisor(self.core, partial(mode.new_runner, reception), permanent)
 
-        self.recorder = Recorder()
+        self.turn_counter = TurnCounter()
         self._route_parts = {name: part for one in features for name, part in one.for_routes.items()}
         self._reloading = asyncio.Lock()
 
@@ -102,7 +102,7 @@ class App:
             keys.HEALTH: self.health,
             keys.APPROVALS: self.approvals,
             keys.RELOAD: self.reload,
-            keys.RECORDER: self.recorder,
+            keys.TURN_COUNTER: self.turn_counter,
             keys.TOOL_NAMES: all_tools(),
             keys.FEATURE_PARTS: self._route_parts,
             WEB_TURNS: WebTurns(self.core.store, self.core.config, COMMANDS),
@@ -145,7 +145,7 @@ async def running(config: Config) -> AsyncIterator[App]:
                 with (
                     bus.subscribed("outbox", app.delivery.wake),
                     bus.subscribed("stop", app.turns.cancel),
-                    bus.subscribed("turn", app.recorder.hear),
+                    bus.subscribed("turn", app.turn_counter.count),
                 ):
                     async with listening(config.gateway, app.serving):
                         app.start()

@@ -11,7 +11,7 @@ from gateway.core.channels import Channels
 from gateway.core.health import Health
 from gateway.core.lifecycle import Lifecycle
 from gateway.core.store import Store
-from gateway.http.recorder import Recorder
+from gateway.http.turn_counter import TurnCounter
 
 STORE = web.AppKey("store", Store)
 CHANNELS = web.AppKey("channels", Channels)
@@ -19,7 +19,7 @@ CONFIG = web.AppKey("config", LiveConfig)
 LIFECYCLE = web.AppKey("lifecycle", Lifecycle)
 HEALTH = web.AppKey("health", Health)
 APPROVALS = web.AppKey("approvals", Approvals)
-RECORDER = web.AppKey("recorder", Recorder)
+TURN_COUNTER = web.AppKey("turn counter", TurnCounter)
 RELOAD: web.AppKey[Callable[[], Awaitable[str]]] = web.AppKey("reload")
 TOOL_NAMES: web.AppKey[Container[str]] = web.AppKey("tool names")
 FEATURE_PARTS: web.AppKey[Mapping[str, Any]] = web.AppKey("feature parts")

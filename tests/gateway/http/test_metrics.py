@@ -1,8 +1,13 @@
 import json
 import sys
 
+from hypothesis import given
+from hypothesis import strategies as st
+from prometheus_client import Histogram
 from prometheus_client.parser import text_string_to_metric_families
 
+from gateway.http.metrics_page import Scrape
+from gateway.http.turn_counter import BUCKETS, TurnCounter
 from storage import audit
 from tests.fakes import until
 from tests.fakes.model import Reply
@@ -46,6 +51,16 @@ async def test_a_scrape_counts_turns_calls_tokens_and_states(start, use, model, 
     found = await scrape(bot)
     assert (found["tool_calls_total allow file_read"], found["turns_total chat answered"]) == (2, 2)
     assert (await bot.http("GET", "/metrics", headers={}))[0] == 401
+
+
+@given(st.lists(st.floats(0, 1000) | st.sampled_from(BUCKETS[:-1]), min_size=1))
+def test_turns_fall_into_the_buckets_that_prometheus_would_put_them_in(times):
+    counter, expected = TurnCounter(), Histogram("dovecote_turn_seconds", "", ["kind"], registry=None, buckets=BUCKETS)
+    for seconds in times:
+        counter.count({"kind": "chat", "outcome": "answered", "seconds": seconds})
+        expected.labels("chat").observe(seconds)
+    *_, found = Scrape({}, counter.durations).collect()
+    assert found.samples == [one for one in expected.collect()[0].samples if not one.name.endswith("_created")]
 
 
 async def test_json_logs_carry_the_id_of_their_turn(make, model):
