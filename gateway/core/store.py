@@ -65,7 +65,7 @@ class Store:
         entering: Iterable[Entry] = (),
         sending: Iterable[Outbound] = (),
         awaited_by: str = "",
-        locks: Sequence[str] = (),
+        locks: Iterable[str] = (),
     ) -> T:
         """Run `operation` in one transaction, then wake the consumers of what it queued.
 
@@ -73,13 +73,13 @@ class Store:
         started first, so that their own first writes line up behind this one and share its commit. `awaited_by` is the
         person who waits for what it sends, if that is a reply.
 
-        The write starts with `locks`, as one that is `Holding` them does.
+        The write starts with `locks`, as one that is `Holding` them does. SQLite needs none, and leaves them unread.
         """
 
         def run(connection: Connection) -> tuple[T, Queues]:
             return operation(queues := Queues(connection)), queues
 
-        write = Holding(run, *locks) if locks else run
+        write = Holding(run, *locks) if self.db.writes_side_by_side else run
         conversations = {entry.conversation for entry in entering if self.inbox_consumer.wake_ahead(entry)}
         addresses = {str(one.to) for one in sending if self.outbox_consumer.wake_ahead(str(one.to), awaited_by)}
         try:

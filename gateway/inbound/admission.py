@@ -1,6 +1,6 @@
 """Decides which messages start a turn, and stores those in the same transaction."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 from channels.settings import ChatSettings
 from gateway.approvals import pairing, typed
@@ -101,17 +101,12 @@ def by_chat(messages: Sequence[Inbound]) -> list[list[Inbound]]:
     return list(found.values())
 
 
-def locks_of(messages: Sequence[Inbound]) -> list[str]:
+def locks_of(messages: Sequence[Inbound]) -> Iterator[str]:
     """What `admit_all` starts with. Where a thread is a chat of its own, a deletion names only that one."""
-    return [
-        lock
-        for one in messages
-        for lock in (
-            lock_names.conversation(str(one.address)),
-            *map(lock_names.arrivals, (overheard.chat_of(one), one.address.room)),
-            lock_names.allowance("backlog", one.person),
-        )
-    ]
+    for one in messages:
+        yield lock_names.conversation(str(one.address))
+        yield from map(lock_names.arrivals, (overheard.chat_of(one), one.address.room))
+        yield lock_names.allowance("backlog", one.person)
 
 
 def likely_entries(config: Config, commands: Container[str], messages: Sequence[Inbound]) -> list[Entry]:

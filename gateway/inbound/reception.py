@@ -48,9 +48,10 @@ class Reception:
         config = self.core.config.current
         likely = admission.likely_entries(config, self.commands, messages)
         admit = partial(admission.admit_all, config, self.commands, messages, shorthands=self._shorthands)
-        locks = admission.locks_of(messages) if self.core.store.db.writes_side_by_side else ()
         try:
-            pairing_requests = await self.core.store.transact(admit, entering=likely, locks=locks)
+            pairing_requests = await self.core.store.transact(
+                admit, entering=likely, locks=admission.locks_of(messages)
+            )
         except (Unavailable, Superseded):
             raise
         except Exception:

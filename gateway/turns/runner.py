@@ -5,7 +5,7 @@ import logging
 import math
 import secrets
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -242,7 +242,7 @@ class TurnRunner:
             together(queues.connection, *turn.last_writes)
             return inbox.has_waiting(queues.connection, turn.conversation)
 
-        locks = _locks_to_end(dialogue, result) if self._store.db.writes_side_by_side else ()
+        locks = _locks_to_end(dialogue, result)
         more = await self._store.transact(end, retry=True, sending=result.messages, awaited_by=awaited_by, locks=locks)
         self._store.bus.publish(f"done {turn.id}")
         return more
@@ -269,11 +269,13 @@ class TurnRunner:
         return True
 
 
-def _locks_to_end(dialogue: Dialogue, result: TurnResult) -> list[str]:
+def _locks_to_end(dialogue: Dialogue, result: TurnResult) -> Iterator[str]:
     """What a turn's last write is known to need, besides the lock of its conversation."""
-    sends = (lock for message in result.messages for lock in lock_names.sending(message.to))
-    also = result.also.locks if isinstance(result.also, Holding) else ()
-    return [lock_names.history(dialogue.turn.scope), *sends, *also]
+    yield lock_names.history(dialogue.turn.scope)
+    for message in result.messages:
+        yield from lock_names.sending(message.to)
+    if isinstance(result.also, Holding):
+        yield from result.also.locks
 
 
 def _set_aside(conversation: str, row: tuple[int, str] | None, queues: Queues) -> bool:
