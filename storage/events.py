@@ -146,8 +146,8 @@ def copies(connection: Connection, followed: int) -> Sequence[Row[Any]]:
     return connection.execute(found.order_by(relays.c.id)).all()
 
 
-def outdated_copies(connection: Connection) -> Sequence[Row[Any]]:
-    return connection.execute(select(relays).where(relays.c.outdated).order_by(relays.c.id).limit(1000)).all()
+def outdated_copies(connection: Connection, most: int) -> Sequence[Row[Any]]:
+    return connection.execute(select(relays).where(relays.c.outdated).order_by(relays.c.id).limit(most)).all()
 
 
 def copies_to_ask_about(connection: Connection, now: float, most: int) -> Sequence[Row[Any]]:

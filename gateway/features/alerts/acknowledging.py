@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from functools import partial
-from itertools import islice
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row
@@ -78,22 +77,13 @@ def _tell(config: Config, alert: Row[Any], copy: Row[Any], taker: Taker, queues:
 
 
 async def update_copies(core: Core) -> None:
-    """For a resolved alert, and for copies that were still on their way when somebody took theirs."""
-    await core.store.transact_each(_remove_buttons, await core.store.db.read(_ready))
-
-
-def _ready(connection: Connection) -> list[Row[Any]]:
-    return list(islice((one for one in events.outdated_copies(connection) if _has_left(connection, one)), BATCH))
-
-
-def _has_left(connection: Connection, copy: Row[Any]) -> bool:
-    """Only a message that the platform has can be edited."""
-    return all(part.state not in ("waiting", "sending") for part in outbox.parts(connection, key_of(copy)))
+    """Remove the buttons of alerts that ended without anybody taking them."""
+    await core.store.transact_each(_remove_buttons, await core.store.db.read(events.outdated_copies, BATCH))
 
 
 def _remove_buttons(copies: Sequence[Row[Any]], queues: Queues) -> None:
     connection = queues.connection
-    for copy in (one for one in copies if _has_left(connection, one)):
+    for copy in copies:
         events.change_relays(connection, [copy.id], outdated=False)
         parts, alert = outbox.parts(connection, key_of(copy)), alerts.get(connection, copy.followed)
         if alert and parts and parts[-1].message.buttons:
