@@ -8,17 +8,11 @@ import pytest
 
 from agent.child_process import ChildProcess, run_once
 from messages.problems import Problem
+from tests.fakes import until
 
 
 def python(code, **limits):
     return run_once("builtins:exec", code, {}, feature="The job", **limits)
-
-
-async def until(check):
-    async with asyncio.timeout(30):
-        while not (found := check()):
-            await asyncio.sleep(0.02)
-    return found
 
 
 def gone(pid):
@@ -37,7 +31,7 @@ def spinning(file):
 
 
 async def told(file):
-    return [int(pid) for pid in await until(lambda: file.exists() and file.read_text().split())]
+    return [int(pid) for pid in await until(lambda: file.exists() and file.read_text().split(), "the process ids")]
 
 
 async def test_a_large_result_comes_back_and_printing_does_no_harm():
@@ -73,7 +67,7 @@ async def test_cancelling_ends_the_child_and_its_children(tmp_path):
     pids = await told(tmp_path / "pids")
     task.cancel()
     await asyncio.gather(task, return_exceptions=True)
-    await until(lambda: all(map(gone, pids)))
+    await until(lambda: all(map(gone, pids)), "their end")
 
 
 async def test_the_child_dies_with_the_gateway(tmp_path):
@@ -84,7 +78,7 @@ async def test_the_child_dies_with_the_gateway(tmp_path):
             pids = await told(tmp_path / "pids")
         finally:
             gateway.kill()
-    await until(lambda: all(map(gone, pids)))
+    await until(lambda: all(map(gone, pids)), "their end")
 
 
 async def test_a_worker_stays_warm_and_recovers_from_a_crash():
@@ -100,6 +94,6 @@ async def test_a_worker_stays_warm_and_recovers_from_a_crash():
 async def test_an_idle_worker_ends_and_starts_again():
     worker = ChildProcess(feature="The model", idle=0.05)
     first = await worker.call("os:getpid")
-    await until(lambda: gone(first))
+    await until(lambda: gone(first), "its end")
     assert await worker.call("os:getpid") != first
     await worker.close()

@@ -1,4 +1,3 @@
-import asyncio
 import io
 import re
 
@@ -10,6 +9,7 @@ from agent.hardware.tools import screenshot, show_screenshot
 from gateway.features.nodes.gestures import perform
 from messages.address import Address
 from messages.problems import Problem
+from tests.fakes import until
 
 RED, BLACK = (255, 0, 0), (0, 0, 0)
 
@@ -69,9 +69,8 @@ async def test_the_mouse_and_keyboard_reach_a_window(desktop):
     await perform("scroll", {"direction": "down", "amount": 2})
     await perform("type", {"text": "--a $1"})
     await perform("key", {"keys": "ctrl+l Return"})
-    async with asyncio.timeout(30):
-        while "Return" not in (events := desktop.read_text(errors="replace")):
-            await asyncio.sleep(0.02)
+    await until(lambda: b"Return" in desktop.read_bytes(), "the last key")
+    events = desktop.read_text(errors="replace")
     assert re.findall(r"ButtonPress.*?root:\(650,450\).*?button (\d)", events, re.DOTALL) == ["3", "5", "5"]
     keys = [key for key in re.findall(r"KeyPress.*?keysym \w+, (\w+)", events, re.DOTALL) if key != "Shift_L"]
     assert keys == ["minus", "minus", "a", "space", "dollar", "1", "Control_L", "l", "Return"]

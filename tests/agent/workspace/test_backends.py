@@ -14,6 +14,7 @@ from aiohttp.test_utils import RawTestServer
 from agent import address_guard
 from agent.workspace.backends import PROXIED, closed_to_others
 from tests.agent.runtimes import runtime_of
+from tests.fakes import until
 
 pytestmark = pytest.mark.server
 REAL = ["landlock", "firejail", "bubblewrap"]
@@ -185,9 +186,7 @@ async def test_auto_takes_the_most_confining_that_works(sandbox, without, lackin
 
 async def test_docker_gets_the_limits_and_a_cancelled_container_is_removed(sandbox, docker_calls, tmp_path):
     task = asyncio.create_task(sandbox("docker", network=False).shell("touch started; sleep 100"))
-    async with asyncio.timeout(30):
-        while not (tmp_path / "workspace/started").exists():
-            await asyncio.sleep(0.02)
+    await until((tmp_path / "workspace/started").exists, "the command to start")
     task.cancel()
     await asyncio.gather(task, return_exceptions=True)
     *_, run, remove = map(json.loads, docker_calls.read_text().splitlines())

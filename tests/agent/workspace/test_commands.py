@@ -18,6 +18,7 @@ from agent.workspace.tools import shell
 from messages.problems import Problem
 from messages.secrets import conceal
 from tests.agent.runtimes import runtime_of
+from tests.fakes import until
 
 PYTHON = shlex.quote(sys.executable)
 
@@ -45,12 +46,6 @@ def sleeper():
 
 def running(command):
     return [one for one in psutil.process_iter(["cmdline"]) if one.info["cmdline"] == command.split()]
-
-
-async def until(check):
-    async with asyncio.timeout(30):
-        while not check():
-            await asyncio.sleep(0.02)
 
 
 async def test_the_code_and_both_streams_come_back(limited, call):
@@ -85,7 +80,7 @@ async def test_a_daemon_neither_delays_nor_outlives_its_command(limited):
 async def test_cancelling_ends_the_command(limited, call):
     sleep = sleeper()
     task = asyncio.create_task(call(shell, limited(), command=f"setsid {sleep} & {sleep}"))
-    await until(lambda: len(running(sleep)) == 2)
+    await until(lambda: len(running(sleep)) == 2, "both sleepers")
     task.cancel()
     await asyncio.gather(task, return_exceptions=True)
     assert not running(sleep)
@@ -99,10 +94,10 @@ async def test_the_command_dies_with_the_gateway():
     )
     with subprocess.Popen([sys.executable, "-c", script, f"setsid {sleep} & {sleep}"]) as gateway:
         try:
-            await until(lambda: len(running(sleep)) == 2)
+            await until(lambda: len(running(sleep)) == 2, "both sleepers")
         finally:
             gateway.kill()
-    await until(lambda: not running(sleep))
+    await until(lambda: not running(sleep), "their end")
 
 
 async def test_long_output_is_cut_and_endless_output_is_stopped(limited, call):
@@ -148,7 +143,10 @@ async def test_where_no_sandbox_works_nothing_runs_and_the_fix_is_named(make_tur
     with pytest.raises(Problem, match='Install bubblewrap, or set backend = "none"'):
         await call(shell, turn, command="touch made")
     assert not os.listdir(turn.settings.workspace)
-    await until(lambda: any(one.levelno == logging.WARNING and "no sandbox" in one.message for one in caplog.records))
+    await until(
+        lambda: any(one.levelno == logging.WARNING and "no sandbox" in one.message for one in caplog.records),
+        "a warning",
+    )
 
 
 async def test_switching_the_sandbox_off_does_not_run_commands_unconfined(make_turn, call):

@@ -1,8 +1,7 @@
 """What the tests of jobs look at."""
 
-import asyncio
-
 from storage import jobs
+from tests.fakes import until
 
 
 def questions(platform):
@@ -10,7 +9,8 @@ def questions(platform):
 
 
 async def stored(bot, wanted):
-    async with asyncio.timeout(20):
-        while not wanted(found := await bot.db.read(jobs.newest)):
-            await asyncio.sleep(0.02)
+    async def matching():
+        return [found] if wanted(found := await bot.db.read(jobs.newest)) else None  # no jobs at all may be wanted
+
+    [found] = await until(matching, "the stored jobs")
     return found
