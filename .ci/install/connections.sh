@@ -2,7 +2,7 @@
 # Real MCP servers and a real IMAP server, for the tests marked `server`.
 set -euo pipefail
 
-command -v dovecot >/dev/null || DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends dovecot-imapd
+dpkg -s dovecot-imapd >/dev/null 2>&1 || DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends dovecot-imapd
 command -v npm >/dev/null || DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends nodejs npm
 
 for server in filesystem everything; do
