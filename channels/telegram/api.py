@@ -104,7 +104,7 @@ class Api:
     def _failure(self, status: int, answer: Json, to: Address | None) -> ChannelError:
         reason = redact(str(answer.get("description", f"status {status}"))).removeprefix("Bad Request: ")[:300]
         match status, answer.get("parameters"):
-            case _, {"retry_after": int() | float() as seconds}:
+            case _, {"retry_after": int() | float() as seconds} if seconds > 0:
                 return RetryAfter(seconds)
             case _, {"migrate_to_chat_id": chat} if to:
                 return Moved(Address(to.channel, str(chat), to.thread))

@@ -48,6 +48,7 @@ async def test_general_is_no_topic_and_a_name_is_none_either(channel, telegram):
     ("status", "description", "parameters", "failure", "said"),
     [
         (429, "Too Many Requests", {"retry_after": 7}, RetryAfter, "waiting 7 s"),
+        (429, "Too Many Requests", {"retry_after": 0}, Transient, "answered 429"),
         (400, "Bad Request: upgraded", {"migrate_to_chat_id": -1002}, Moved, "telegram:-1002"),
         (403, "Forbidden: bot was blocked by the user", {}, Permanent, "blocked"),
         (400, "Bad Request: chat not found", {}, Permanent, "not found. Use the id"),
