@@ -102,7 +102,8 @@ class FileStore:
         document: bool = True,
         label: Label | None = None,
     ) -> StoredFile:
-        name = storable(re.split(r"[/\\]", name)[-1]).strip()[-200:] or "file"
+        # An upload sends the name in a header, which cannot hold a control character.
+        name = re.sub(r"[\x00-\x1f\x7f]+", " ", storable(re.split(r"[/\\]", name)[-1])).strip()[-200:] or "file"
         if mime in ("", "application/octet-stream"):
             mime = mimetypes.guess_type(name)[0] or "application/octet-stream"
         file = StoredFile(

@@ -21,6 +21,13 @@ async def age(db, table):
     await db.write(lambda connection: connection.execute(older))
 
 
+@pytest.mark.parametrize(
+    ("given", "kept"), [("a\r\nb\x01c\x7f.txt", "a b c .txt"), ("C:\\x/ნოტი 1.txt", "ნოტი 1.txt"), ("\x1b", "file")]
+)
+async def test_a_name_loses_its_folders_and_what_no_header_can_hold(store, given, kept):
+    assert (await store.put(b"", given, scope="a:1", person="a:1")).name == kept
+
+
 async def test_temporary_files_count_against_their_persons_quota(store):
     await put(store, 600)
     for document in (True, False):
